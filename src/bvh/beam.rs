@@ -1,0 +1,351 @@
+//! The walk for coherent rays: a tile of up to eight packets goes down the tree as one beam.
+//!
+//! The beam is described along its major axis. *Depth* is the distance along that axis from the hindmost origin, and
+//! on each of the two other axes the rays lie between two straight lines. One slab test then covers the whole tile
+//! against eight boxes, and lines of either slope need no special case for rays that run along an axis.
+
+use super::node::{before, overlap};
+use super::{Boxes8, Bvh, Child, Counter};
+use crate::math::{Hit8, Ray8, lane3, to_axes};
+use crate::simd::{Compare, Mask8, Vec3x8, f32x8, greatest, least, permute, reduce_each, splat};
+
+/// Packets in a tile.
+pub(crate) const TILE: usize = 8;
+/// Trees that need a deeper stack are left to the other walks.
+const STACK: usize = 256;
+/// Covers the rounding of slopes and of positions computed from them.
+const SLACK: f32 = 8.0 * f32::EPSILON;
+/// Beams that open wider than this meet too much that their rays do not.
+const WIDEST_SLOPE_RANGE: f32 = 0.4;
+
+/// For each axis, the lanes whose direction is longest along it. Exactly one is set unless the direction has a NaN.
+#[inline(always)]
+pub(crate) fn major_axis(direction: Vec3x8) -> [Mask8; 3] {
+    let size = direction.abs();
+    let across = size.y.fast_max(size.z);
+    let (x, rest) = (size.x.ge(across), size.x.lt(across));
+    [x, rest & size.y.ge(size.z), rest & size.y.lt(size.z)]
+}
+
+/// The low and high ends of a range, for each packet of a tile.
+type Ranges = [f32x8; 2];
+
+/// A tile's rays along one of the two minor axes, measured from the line through the middle of the beam.
+#[derive(Clone, Copy)]
+struct Across {
+    /// The middle line's offset from the reference point at depth 0, and its slope.
+    middle: [f32; 2],
+    /// The whole beam's half width at depth 0, and how fast that grows.
+    radius: [f32; 2],
+    offsets: Ranges,
+    slopes: Ranges,
+}
+
+/// One side of the beam as a slab: `planes[side] * scale + offset` is the depth at which that side crosses a plane.
+#[derive(Clone, Copy)]
+struct Wall {
+    side: usize,
+    scale: f32,
+    offset: f32,
+}
+
+/// Up to eight packets whose `members` share a major axis and its sign.
+pub(crate) struct Beam {
+    /// The two minor axes, then the major one.
+    pub axes: [usize; 3],
+    /// A point at depth 0, in the order of `axes`. With `shared_origin`, every ray starts there.
+    pub reference: [f32; 3],
+    pub shared_origin: bool,
+    pub members: [Mask8; TILE],
+    /// For each packet, the direction divided by its major component (two slopes), and that component's reciprocal.
+    /// NaN for rays that are not members.
+    pub shears: [[f32x8; 3]; TILE],
+    sign: f32,
+    across: [Across; 2],
+    /// For each axis, the wall that bounds where the beam enters a box and the one that bounds where it leaves.
+    walls: [[Wall; 2]; 3],
+    /// Where the beam opens both ways, both walls bound the entry.
+    opens: [bool; 2],
+    order_shift: u32,
+    /// A ray's depth is `start + t * rate`.
+    starts: [f32x8; TILE],
+    rates: [f32x8; TILE],
+    /// The greatest depth that still matters to each packet, and to any.
+    packet_limits: f32x8,
+    limit: f32,
+    /// The stack: children to visit, and the depths at which the beam enters them.
+    children: [u32; STACK + 8],
+    entries: [f32; STACK + 8],
+}
+
+/// Eight primitives as seen along the middle of a beam: their ranges on the two minor axes, and in depth.
+pub(crate) struct Outline8 {
+    pub across: [Ranges; 2],
+    pub depth: Ranges,
+}
+
+/// Storage for [`Beam::aim`] to fill, which saves moving a large value about.
+impl Default for Beam {
+    fn default() -> Self {
+        let zero = splat(0.0);
+        Self {
+            axes: [0, 1, 2],
+            reference: [0.0; 3],
+            shared_origin: false,
+            members: [Mask8::NONE; TILE],
+            shears: [[zero; 3]; TILE],
+            sign: 1.0,
+            across: [Across { middle: [0.0; 2], radius: [0.0; 2], offsets: [zero; 2], slopes: [zero; 2] }; 2],
+            walls: [[Wall { side: 0, scale: 0.0, offset: 0.0 }; 2]; 3],
+            opens: [false; 2],
+            order_shift: 0,
+            starts: [zero; TILE],
+            rates: [zero; TILE],
+            packet_limits: zero,
+            limit: 0.0,
+            children: [0; STACK + 8],
+            entries: [0.0; STACK + 8],
+        }
+    }
+}
+
+impl Beam {
+    /// Fits the beam around those `waiting` rays that run the same way as the first of them.
+    /// Returns false if there are none, or they spread too widely.
+    #[inline]
+    pub fn aim(&mut self, rays: &[Ray8], hits: &[Hit8], waiting: &[Mask8; TILE]) -> bool {
+        let Some(packet) = waiting.iter().position(|lanes| lanes.any()) else { return false };
+        let (leader, lane) = (&rays[packet], waiting[packet].bits().trailing_zeros() as usize % 8);
+        let Some(major) = major_axis(leader.direction).iter().position(|on| on.bits() >> lane & 1 == 1) else {
+            return false;
+        };
+        let origin = lane3(&leader.origin, lane);
+        self.axes = [(major + 1) % 3, (major + 2) % 3, major];
+        self.reference = self.axes.map(|axis| origin[axis]);
+        self.sign = lane3(&leader.direction, lane)[major].signum();
+
+        let mut apart = Mask8::NONE;
+        let (mut lows, mut highs) = ([[splat(2.0); TILE]; 2], [[splat(-2.0); TILE]; 2]);
+        for packet in 0..TILE {
+            let own = rays.get(packet).unwrap_or(leader);
+            let direction = to_axes(own.direction);
+            let (along, rate) = (splat(1.0) / direction[major], direction[major] * self.sign);
+            let slopes = [direction[self.axes[0]] * along, direction[self.axes[1]] * along];
+            let sound = rate.gt(0.0) & (slopes[0] + slopes[1]).abs().lt(3.0);
+            let members = waiting[packet] & major_axis(own.direction)[major] & sound;
+            self.members[packet] = members;
+            self.shears[packet] = [members.select(slopes[0], splat(f32::NAN)), slopes[1], along];
+            (self.starts[packet], self.rates[packet]) = (members.select(splat(0.0), splat(-1.0)), members.keep(rate));
+            for minor in 0..2 {
+                let slope = slopes[minor] * self.sign;
+                lows[minor][packet] = members.select(slope, lows[minor][packet]);
+                highs[minor][packet] = members.select(slope, highs[minor][packet]);
+            }
+            let same = own.origin.x.equals(origin.x) & own.origin.y.equals(origin.y) & own.origin.z.equals(origin.z);
+            apart |= members & !same;
+        }
+        let mut slopes = [[0.0; 2]; 2];
+        for minor in 0..2 {
+            let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
+            slopes[minor] = [least(ranges[0]) - SLACK, greatest(ranges[1]) + SLACK];
+            (self.across[minor].slopes, self.across[minor].offsets) = (ranges, [splat(0.0); 2]);
+            if !(0.0..WIDEST_SLOPE_RANGE).contains(&(slopes[minor][1] - slopes[minor][0])) {
+                return false;
+            }
+        }
+        self.shared_origin = apart.none();
+        let offsets = if self.shared_origin { Some([[0.0; 2]; 2]) } else { self.spread_origins(rays) };
+        offsets.inspect(|&offsets| self.raise_walls(offsets, slopes, hits)).is_some()
+    }
+
+    /// Moves depth 0 back to the hindmost origin, and returns the ranges over which the rays' lines cross it.
+    fn spread_origins(&mut self, rays: &[Ray8]) -> Option<[[f32; 2]; 2]> {
+        let (mut hindmost, mut broken) = (splat(f32::MAX), Mask8::NONE);
+        for (rays, &members) in rays.iter().zip(&self.members) {
+            hindmost = members.select(hindmost.fast_min(to_axes(rays.origin)[self.axes[2]] * self.sign), hindmost);
+            broken |= members & !(rays.origin.x + rays.origin.y + rays.origin.z).abs().lt(1e30);
+        }
+        if broken.any() {
+            return None;
+        }
+        self.reference[2] = least(hindmost) * self.sign;
+        let (mut lows, mut highs) = ([[splat(1e30); TILE]; 2], [[splat(-1e30); TILE]; 2]);
+        for (packet, rays) in rays.iter().enumerate().take(TILE) {
+            let (origin, members) = (to_axes(rays.origin), self.members[packet]);
+            let ahead = origin[self.axes[2]] - self.reference[2];
+            self.starts[packet] = members.select(ahead.abs(), self.starts[packet]);
+            for minor in 0..2 {
+                let offset =
+                    self.shears[packet][minor].mul_neg_add(ahead, origin[self.axes[minor]] - self.reference[minor]);
+                let error = (offset.abs() + ahead.abs()) * SLACK;
+                lows[minor][packet] = members.select(offset - error, lows[minor][packet]);
+                highs[minor][packet] = members.select(offset + error, highs[minor][packet]);
+            }
+        }
+        Some([0, 1].map(|minor| {
+            let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
+            self.across[minor].offsets = ranges;
+            [least(ranges[0]), greatest(ranges[1])]
+        }))
+    }
+
+    #[inline(always)]
+    fn raise_walls(&mut self, offsets: [[f32; 2]; 2], slopes: [[f32; 2]; 2], hits: &[Hit8]) {
+        let backwards = usize::from(self.sign < 0.0);
+        let mut octant = backwards << self.axes[2];
+        for minor in 0..2 {
+            let ([low_offset, high_offset], [low, high]) = (offsets[minor], slopes[minor]);
+            let across = &mut self.across[minor];
+            across.middle = [(low_offset + high_offset) * 0.5, (low + high) * 0.5];
+            across.radius = [(high_offset - low_offset) * (0.5 + SLACK), (high - low) * 0.5];
+            across.offsets = across.offsets.map(|offset| offset - across.middle[0]);
+            across.slopes = across.slopes.map(|slope| slope - across.middle[1]);
+            octant |= usize::from(across.middle[1] < 0.0) << self.axes[minor];
+
+            // The beam's low side meets a box's high plane, and the other way round.
+            let wall = |side: usize, offset: f32, slope: f32| {
+                let scale = 1.0 / slope;
+                Wall { side, scale, offset: -(self.reference[minor] + offset) * scale }
+            };
+            let (rises, falls) = (low > 1e-9, high < -1e-9);
+            let low_wall = wall(1, low_offset, if rises { low } else { low.min(-1e-9) });
+            let high_wall = wall(0, high_offset, if falls { high } else { high.max(1e-9) });
+            self.walls[minor] = if falls { [low_wall, high_wall] } else { [high_wall, low_wall] };
+            self.opens[minor] = !rises && !falls;
+        }
+        let wall = |side| Wall { side, scale: self.sign, offset: -self.reference[2] * self.sign };
+        self.walls[2] = [wall(backwards), wall(1 - backwards)];
+        self.order_shift = 3 * octant as u32;
+        self.shorten(hits);
+    }
+
+    /// Pulls the far end in to the hits found so far.
+    #[inline(always)]
+    pub fn shorten(&mut self, hits: &[Hit8]) {
+        let mut depths = self.starts;
+        for ((depth, hits), rate) in depths.iter_mut().zip(hits).zip(&self.rates) {
+            *depth = hits.t.mul_add(*rate, *depth);
+        }
+        self.packet_limits = reduce_each(depths, f32x8::fast_max) * (1.0 + SLACK);
+        self.limit = greatest(self.packet_limits);
+    }
+
+    /// The packets that still have rays to trace, as bits.
+    #[inline(always)]
+    pub fn open_packets(&self) -> u8 {
+        self.packet_limits.gt(0.0).bits()
+    }
+
+    /// Which boxes the beam touches, and the depth at which it enters each.
+    #[inline(always)]
+    pub fn touches(&self, boxes: &Boxes8) -> (f32x8, Mask8) {
+        let depth = |axis: usize, end: usize| {
+            let wall = &self.walls[axis][end];
+            boxes.0[self.axes[axis]][wall.side % 2].mul_add(splat(wall.scale), splat(wall.offset))
+        };
+        let (mut entries, mut exits) =
+            ([depth(0, 0), depth(1, 0), depth(2, 0)], [depth(0, 1), depth(1, 1), depth(2, 1)]);
+        for minor in 0..2 {
+            if self.opens[minor] {
+                (entries[minor], exits[minor]) = (entries[minor].fast_max(exits[minor]), exits[2]);
+            }
+        }
+        overlap(entries, exits, splat(self.limit))
+    }
+
+    /// Points, given relative to `reference` in the order of `axes`, as offsets from the middle line and a depth.
+    #[inline(always)]
+    pub fn project(&self, point: Vec3x8) -> Vec3x8 {
+        let depth = point.z * self.sign;
+        let offset = |across: &Across, value: f32x8| {
+            depth
+                .mul_neg_add(splat(across.middle[1]), if self.shared_origin { value } else { value - across.middle[0] })
+        };
+        Vec3x8::new(offset(&self.across[0], point.x), offset(&self.across[1], point.y), depth)
+    }
+
+    /// Clips an outline to the beam's depth, and pads it by the rounding error of projecting.
+    /// Returns the half widths of a rectangle around the middle line that holds every ray at those depths,
+    /// and the primitives whose outline meets it.
+    #[inline(always)]
+    pub fn clip(&self, outline: &mut Outline8) -> ([f32x8; 2], Mask8) {
+        let reach = |[low, high]: Ranges| (-low).fast_max(high);
+        let error = (reach(outline.depth) + reach(outline.across[0]) + reach(outline.across[1])) * SLACK;
+        let (near, far) =
+            ((outline.depth[0] - error).fast_max(splat(0.0)), (outline.depth[1] + error).fast_min(splat(self.limit)));
+        outline.depth = [near, far];
+        let (mut radii, mut meets) = ([error; 2], near.le(far));
+        for minor in 0..2 {
+            let [low, high] = outline.across[minor];
+            radii[minor] = far.mul_add(splat(self.across[minor].radius[1]), error + self.across[minor].radius[0]);
+            meets &= low.fast_max(-high).le(radii[minor]);
+            outline.across[minor] = [low - error, high + error];
+        }
+        (radii, meets)
+    }
+
+    /// The pairs of a packet and a `chosen` primitive whose outlines overlap: bit `8 * packet + primitive`.
+    #[inline(always)]
+    pub fn pairs(&self, outline: &Outline8, chosen: Mask8) -> u64 {
+        let near = splat(least(chosen.select(outline.depth[0], splat(f32::MAX))));
+        let far = splat(greatest(chosen.keep(outline.depth[1])));
+        let sweep = |across: &Across| {
+            let at = |end: usize, depth: f32x8| across.slopes[end].mul_add(depth, across.offsets[end]);
+            [at(0, near).fast_min(at(0, far)).to_array(), at(1, near).fast_max(at(1, far)).to_array()]
+        };
+        let ([x, y], [own_x, own_y]) = ([sweep(&self.across[0]), sweep(&self.across[1])], outline.across);
+        let mut pairs = 0;
+        for (packet, &limit) in self.packet_limits.as_array_ref().iter().enumerate() {
+            let across = own_x[1].ge(x[0][packet])
+                & own_x[0].le(x[1][packet])
+                & own_y[1].ge(y[0][packet])
+                & own_y[0].le(y[1][packet]);
+            pairs |= u64::from((across & outline.depth[0].le(limit)).bits()) << (8 * packet);
+        }
+        pairs & (u64::from(chosen.bits()) * 0x0101_0101_0101_0101)
+    }
+
+    /// Walks `tree` from near to far. `visit` returns the work that a leaf took, in the units of `budget`, where a
+    /// node costs 1. Returns false if the budget ran out first.
+    #[inline(always)]
+    pub fn walk<C: Counter>(
+        &mut self,
+        tree: &Bvh,
+        mut budget: i32,
+        counter: &mut C,
+        mut visit: impl FnMut(usize, &mut Self, &mut C) -> i32,
+    ) -> bool {
+        if tree.stack_depth > STACK {
+            return false;
+        }
+        let (mut top, mut child) = (0, tree.root);
+        while child != Child::NONE {
+            if let Some(node) = child.node() {
+                let node = &tree.nodes[node];
+                counter.tested_boxes(node.child_count());
+                let (entry, hit) = self.touches(&node.boxes);
+                let (lanes, count) = node.far_to_near(hit, self.order_shift);
+                self.children[top % STACK..][..8].copy_from_slice(permute(node.children, lanes).as_array_ref());
+                self.entries[top % STACK..][..8].copy_from_slice(permute(entry, lanes).as_array_ref());
+                top += count;
+                budget -= 1;
+            } else {
+                budget = budget.saturating_sub(visit(child.leaf(), self, counter));
+                if self.limit <= 0.0 {
+                    break;
+                }
+            }
+            child = Child::NONE;
+            while top > 0 && child == Child::NONE {
+                top -= 1;
+                if before(splat(self.entries[top % STACK]), self.limit).any() {
+                    child = Child(self.children[top % STACK]);
+                }
+            }
+            if budget < 0 && child != Child::NONE {
+                return false;
+            }
+        }
+        true
+    }
+}

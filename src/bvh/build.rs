@@ -1,0 +1,78 @@
+//! The parallel top-down build of a binary tree, which [`collapse`](super::collapse) then widens.
+
+use super::collapse::{self, Binary};
+use super::split::best_split;
+use super::{Bounds, Bvh};
+
+/// Subtrees smaller than this stay on one thread.
+const PARALLEL_PRIMITIVES: usize = 2048;
+/// From this depth on, sets are simply halved, which bounds the depth whatever the input.
+const HEURISTIC_DEPTH: u32 = 64;
+/// A set that fits one leaf is still split if that leaves no more than this share of its area.
+const WORTHWHILE_SPLIT: f32 = 0.8;
+
+struct Builder {
+    leaf_shift: u32,
+    /// Leaves smaller than this are hit too rarely to repay the memory that splitting them costs.
+    large_area: f32,
+}
+
+impl Bvh {
+    /// Builds a tree with up to `leaf_size` (1 or 8) primitives a leaf, and lists each leaf's primitives.
+    pub fn build(mut primitives: Vec<Bounds>, leaf_size: usize) -> (Self, Vec<[u32; 8]>) {
+        // Primitives without extent stay in the tree, since a refit may give them one. They join a real one.
+        if primitives.iter().any(Bounds::is_empty) {
+            let host = primitives
+                .iter()
+                .find(|bounds| !bounds.is_empty())
+                .map_or_else(Default::default, |&host| crate::math::Aabb::from(host).center());
+            for empty in primitives.iter_mut().filter(|bounds| bounds.is_empty()) {
+                *empty = Bounds::new(crate::math::Aabb { min: host, max: host }, empty.id());
+            }
+        }
+        let total_area: f32 = primitives.iter().map(|bounds| bounds.half_area()).sum();
+        let large_area = 16.0 * total_area / primitives.len() as f32;
+        let builder = Builder { leaf_shift: leaf_size.ilog2(), large_area };
+        let root = builder.subtree(&mut primitives, 0);
+        collapse::widen(root, &primitives)
+    }
+}
+
+impl Builder {
+    fn subtree(&self, primitives: &mut [Bounds], depth: u32) -> Binary {
+        let (bounds, centers) = primitives.iter().fold((Bounds::EMPTY, Bounds::EMPTY), |(bounds, centers), next| {
+            (bounds.union(*next), centers.union(next.doubled_center()))
+        });
+        let count = primitives.len();
+        let fits = count <= 1 << self.leaf_shift;
+        if fits && (count <= 1 || bounds.half_area() <= self.large_area) {
+            return Binary::leaf(bounds, count);
+        }
+        let split = (depth < HEURISTIC_DEPTH).then(|| best_split(primitives, centers, self.leaf_shift)).flatten();
+        if fits && !split.as_ref().is_some_and(|split| split.cost < WORTHWHILE_SPLIT * bounds.half_area()) {
+            return Binary::leaf(bounds, count);
+        }
+        let (axis, middle) = match split.map(|split| (split.axis, split.partition(primitives))) {
+            Some((axis, middle)) if 0 < middle && middle < count => (axis, middle),
+            _ => self.halve(primitives, centers),
+        };
+        let (left, right) = primitives.split_at_mut(middle);
+        let children = if left.len().min(right.len()) >= PARALLEL_PRIMITIVES {
+            rayon::join(|| self.subtree(left, depth + 1), || self.subtree(right, depth + 1))
+        } else {
+            (self.subtree(left, depth + 1), self.subtree(right, depth + 1))
+        };
+        Binary::branch(bounds, axis, children.into())
+    }
+
+    /// Splits at the median of the longest axis, rounded to whole leaves.
+    #[cold]
+    fn halve(&self, primitives: &mut [Bounds], centers: Bounds) -> (usize, usize) {
+        let size = centers.size();
+        let axis = (0..3).max_by(|&a, &b| size[a].total_cmp(&size[b])).unwrap_or(0);
+        let middle = (primitives.len() / 2).next_multiple_of(1 << self.leaf_shift).min(primitives.len() - 1);
+        let center = |bounds: &Bounds| bounds.doubled_center().0.to_array()[axis];
+        primitives.select_nth_unstable_by(middle, |a, b| center(a).total_cmp(&center(b)));
+        (axis, middle)
+    }
+}

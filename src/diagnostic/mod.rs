@@ -1,0 +1,176 @@
+//! Errors and warnings that point at the place in a file that caused them.
+
+mod source;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+pub use source::Source;
+
+/// A range of bytes in a [`Source`].
+pub type Span = Range<usize>;
+
+/// The result of anything that bad input can make fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong and where. Displays as a compiler's message does, with the offending line.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Default)]
+struct Details {
+    message: String,
+    help: Option<String>,
+    /// Not yet looked up in a source.
+    span: Option<Span>,
+    /// Where it went wrong, then each place that referred to the one before.
+    places: Vec<Place>,
+}
+
+#[derive(Clone)]
+struct Place {
+    path: PathBuf,
+    excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone)]
+struct Excerpt {
+    line: usize,
+    column: usize,
+    text: String,
+    marked: Span,
+}
+
+impl Error {
+    /// An error with no place yet.
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    /// An error at a span of the file being read, which [`Source::locate`] later turns into a line and column.
+    #[cold]
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Self::new(message).or_at(span)
+    }
+
+    /// An error about a name that is not among the `known` ones, with the likeliest one as a hint.
+    #[cold]
+    pub fn unknown<'a>(span: Span, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<_> = known.into_iter().collect();
+        let error = Self::at(span, format!("unknown {what} `{}`", shortened(name)));
+        match near_miss(name, known.iter().copied()) {
+            Some(likely) => error.help(format!("did you mean `{likely}`?")),
+            None if known.is_empty() || known.len() > 40 => error,
+            None => error.help(format!("expected one of: {}", known.join(", "))),
+        }
+    }
+
+    /// Gives the error a span in the file being read, unless it has one.
+    pub fn or_at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    /// Names the file that an error with no line is about.
+    pub fn in_file(mut self, path: &Path) -> Self {
+        if self.0.places.is_empty() {
+            self.0.places.push(Place { path: path.to_owned(), excerpt: None });
+        }
+        self
+    }
+
+    /// Adds advice on what to do.
+    pub fn help(mut self, advice: impl Into<String>) -> Self {
+        self.0.help = Some(advice.into());
+        self
+    }
+
+    /// Puts what was being done in front of the message.
+    pub fn context(mut self, what: impl fmt::Display) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
+        self
+    }
+
+    /// The cause, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file at fault, if known.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.places.first().map(|place| place.path.as_path())
+    }
+
+    /// The line and column at fault, both counted from 1, if known.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.0.places.first()?.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
+    }
+
+    /// The text of this error when it is only a warning.
+    pub fn as_warning(&self) -> String {
+        self.render(Level::WARNING)
+    }
+
+    fn render(&self, level: Level<'_>) -> String {
+        let mut group = Group::with_title(level.primary_title(printable(&self.0.message)));
+        for (index, Place { path, excerpt }) in self.0.places.iter().enumerate() {
+            let mut origin = Origin::path(printable(&path.to_string_lossy()));
+            let Some(Excerpt { line, column, text, marked }) = excerpt else {
+                group = group.element(origin);
+                continue;
+            };
+            origin = origin.line(*line).char_column(*column);
+            let mark = AnnotationKind::Primary.span(marked.clone()).label((index > 0).then_some("named here"));
+            group = group.element(origin).element(Snippet::source(text).line_start(*line).annotation(mark));
+        }
+        let help = self.0.help.iter().map(|help| Level::HELP.message(printable(help)));
+        Renderer::plain().render(&[group.elements(help)])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(Level::ERROR))
+    }
+}
+
+/// The same as `Display`, so that `main` and `unwrap` show the readable form.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The one of `known` that `name` is probably a slip for.
+pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = shortened(name).to_lowercase();
+    let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    distances
+        .filter(|(distance, known)| *distance <= (name.len().min(known.len()) / 4).min(2))
+        .min()
+        .map(|(_, known)| known)
+}
+
+/// `text` with control characters spelt out, so that a name from a file cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            result.extend(character.escape_default());
+        } else {
+            result.push(character);
+        }
+    }
+    result
+}
+
+/// The start of a word that may be too long to quote.
+pub fn shortened(word: &str) -> &str {
+    word.char_indices().nth(60).map_or(word, |(end, _)| &word[..end])
+}

@@ -1,0 +1,69 @@
+//! A text file, and turning spans of it into lines and columns.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Error, Excerpt, Place, Span};
+
+/// How many characters of a long line are shown on each side of a fault.
+const CONTEXT: usize = 50;
+
+/// The text of a file.
+#[derive(Debug)]
+pub struct Source<'a> {
+    /// Where it came from.
+    pub path: &'a Path,
+    /// Its content.
+    pub text: Cow<'a, str>,
+}
+
+impl<'a> Source<'a> {
+    /// Decodes UTF-8, or what a byte order mark names.
+    pub fn decode(path: &'a Path, bytes: &'a [u8]) -> Self {
+        Self { path, text: encoding_rs::UTF_8.decode(bytes).0 }
+    }
+
+    /// Where `part`, a slice of the text, lies in it.
+    pub fn span_of(&self, part: impl AsRef<[u8]>) -> Span {
+        let start = (part.as_ref().as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
+        if start <= self.text.len() { start..start + part.as_ref().len() } else { 0..0 }
+    }
+
+    /// Ties an error to this file, and its span to a line and column.
+    pub fn locate(&self, mut error: Error) -> Error {
+        let Some(span) = error.0.span.take() else { return error.in_file(self.path) };
+        let boundary =
+            |at: usize| (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
+        let (before, rest) = self.text.split_at(boundary(span.start));
+        let lead = &before[before.rfind(['\n', '\r']).map_or(0, |end| end + 1)..];
+        let rest = &rest[..rest.find(['\n', '\r']).unwrap_or(rest.len())];
+        let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
+
+        let column = lead.chars().count() + 1;
+        let shown_lead = &lead[lead.char_indices().nth_back(CONTEXT).map_or(0, |(at, _)| at)..];
+        let shown_rest = &rest[..rest.char_indices().nth(2 * CONTEXT).map_or(rest.len(), |(at, _)| at)];
+        let marked_length = (boundary(span.end.max(span.start)) - before.len()).min(shown_rest.len());
+        let harmless = |text: &str| super::printable(&text.replace('\t', " "));
+        let (lead, (marked, tail)) = (harmless(shown_lead), shown_rest.split_at(marked_length));
+        let (text, marked) =
+            (lead.clone() + &harmless(marked) + &harmless(tail), lead.len()..lead.len() + harmless(marked).len());
+        let excerpt = Excerpt { line: count(b'\n').max(count(b'\r')) + 1, column, text, marked };
+        error.0.places.push(Place { path: self.path.to_owned(), excerpt: Some(excerpt) });
+        error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_line_and_column_and_keeps_escapes_out() {
+        let source = Source::decode(Path::new("a.txt"), "\u{feff}one\r\né \x1b[2J two\r\n".as_bytes());
+        let error = source.locate(Error::at(source.span_of(&source.text[13..16]), "bad \x07"));
+        assert_eq!(error.position(), Some((2, 8)));
+        let shown = error.to_string();
+        assert!(shown.contains("a.txt:2:8") && shown.contains("two") && shown.contains("^^^"), "{shown}");
+        assert!(!shown.contains(['\x1b', '\x07']));
+    }
+}

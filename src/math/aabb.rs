@@ -1,0 +1,62 @@
+//! Axis-aligned boxes.
+
+use super::{Transform, Vec3};
+
+/// An axis-aligned bounding box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The corner with the lowest coordinates.
+    pub min: Vec3,
+    /// The corner with the highest coordinates.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// The box that contains nothing, and changes nothing in a union.
+    pub const EMPTY: Self = Self { min: Vec3::broadcast(f32::MAX), max: Vec3::broadcast(f32::MIN) };
+
+    /// The box that reaches `half_size` each way from `center`.
+    #[inline]
+    pub fn around(center: Vec3, half_size: Vec3) -> Self {
+        Self { min: center - half_size, max: center + half_size }
+    }
+
+    /// The smallest box around some points.
+    pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    /// The smallest box around both.
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min_by_component(other.min), max: self.max.max_by_component(other.max) }
+    }
+
+    /// Whether the box contains no point.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !(self.min.x <= self.max.x && self.min.y <= self.max.y && self.min.z <= self.max.z)
+    }
+
+    /// The middle.
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The length of each side; zero if empty.
+    #[inline]
+    pub fn size(&self) -> Vec3 {
+        if self.is_empty() { Vec3::zero() } else { self.max - self.min }
+    }
+
+    /// The smallest box around this one after `transform`.
+    #[inline]
+    pub fn transformed(&self, transform: &Transform) -> Self {
+        if self.is_empty() {
+            return *self;
+        }
+        let (half, [x, y, z]) = (self.size() * 0.5, transform.linear.cols);
+        Self::around(transform.point(self.center()), x.abs() * half.x + y.abs() * half.y + z.abs() * half.z)
+    }
+}

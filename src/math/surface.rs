@@ -1,0 +1,60 @@
+//! What is known about the points that rays hit.
+
+use super::dot;
+use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+
+crate::lanes! {
+    /// Eight points on surfaces, in world space. Directions have length 1 and point away from the surface.
+    pub struct Surface8 {
+        /// The lanes that hold points.
+        pub live: Mask8,
+        /// The point.
+        pub position: Vec3x8,
+        /// The normal to shade with. It points outwards, whichever side the ray came from.
+        pub normal: Vec3x8,
+        /// The true normal, on the same side as `normal`.
+        pub face_normal: Vec3x8,
+        /// Back along the ray.
+        pub to_viewer: Vec3x8,
+        /// How far rounding may have put `position` off the surface.
+        pub error: f32x8,
+        /// From `position` up to the smooth surface that a mesh's vertex normals describe.
+        pub bulge: Vec3x8,
+        /// The refractive index on the side that `normal` points to.
+        pub outer_ior: f32x8,
+        /// Where the ray has no bounces left.
+        pub last_bounce: Mask8,
+        /// The object's number in the flattened scene.
+        pub object: u32x8,
+        /// Texture coordinates, with v = 0 at an image's top. This and the rest are set only in scenes that use them.
+        pub uv: Vec2x8,
+        /// How the position changes with u and with v.
+        pub tangents: [Vec3x8; 2],
+        /// The point in the object's own space.
+        pub local: Vec3x8,
+        /// The vertex colour; white if there is none.
+        pub color: Vec3x8,
+    }
+}
+
+impl Surface8 {
+    /// Where the ray arrived from outside.
+    #[inline(always)]
+    pub fn outside(&self) -> Mask8 {
+        dot(self.normal, self.to_viewer).ge(0.0)
+    }
+
+    /// The shading normal, turned to the viewer's side.
+    #[inline(always)]
+    pub fn facing_normal(&self) -> Vec3x8 {
+        self.outside().select(self.normal, -self.normal)
+    }
+
+    /// Where a ray towards `direction` can start without hitting this surface again, moved out by `margin` more.
+    #[inline(always)]
+    pub fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
+        let side = splat(1.0).copysign(dot(self.normal, direction));
+        let clear = self.face_normal.mul_add(Vec3x8::broadcast(self.error * side), self.position);
+        self.normal.mul_add(Vec3x8::broadcast(margin * side), clear)
+    }
+}

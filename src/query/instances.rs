@@ -1,0 +1,268 @@
+//! The top level of a two-level tree: placed copies of meshes that are stored once.
+
+use std::sync::Arc;
+
+use bytemuck::cast;
+
+use super::flight::{self, Flight, IDLE, Intake, PackedLeaves};
+use super::{Hooks, Kernels, Pass, Scratch, Trace, TriangleBvh};
+use crate::bvh::{Beam, Bounds, Bvh, SLOTS, Slot, TILE, Ticket};
+use crate::math::{Aabb, Hit8, Ray8, Transform, Transform8, Vec3, splat3};
+use crate::simd::{Lanes, Mask8, Table, Vec3x8, f32x8, per_lane, u32x8};
+
+/// One placed copy of a mesh.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    /// The shared geometry.
+    pub mesh: Arc<TriangleBvh>,
+    /// From the mesh's space to the world at time 0. One that flattens space hides the instance.
+    pub transform: Transform,
+    /// How far the instance moves through the world between ray times 0 and 1.
+    pub motion: Vec3,
+}
+
+impl Instance {
+    /// An instance that stands still.
+    pub fn new(mesh: Arc<TriangleBvh>, transform: Transform) -> Self {
+        Self { mesh, transform, motion: Vec3::zero() }
+    }
+}
+
+crate::lanes! {
+    /// Takes rays from the world into the spaces of eight objects.
+    pub(crate) struct Entry8 {
+        pub to_local: Transform8,
+        pub motion: Vec3x8,
+    }
+}
+
+impl Entry8 {
+    /// An object's entry and its box in the world, which is empty if the transform cannot be undone.
+    #[inline]
+    pub fn place(local: Aabb, transform: &Transform, motion: Vec3) -> (Self, Aabb) {
+        let Some(inverse) = transform.inverse() else { return (Self::ZERO, Aabb::EMPTY) };
+        let start = local.transformed(transform);
+        // Rays are rounded on their way in, by an amount that grows with the translation.
+        let error = Vec3::broadcast(transform.translation.abs().component_max() * 4.0 * f32::EPSILON);
+        let swept = Aabb {
+            min: start.min + motion.min_by_component(Vec3::zero()) - error,
+            max: start.max + motion.max_by_component(Vec3::zero()) + error,
+        };
+        (Self { to_local: inverse.wide(), motion: splat3(motion) }, swept)
+    }
+
+    #[inline(always)]
+    pub fn enter(&self, rays: &Ray8, moving: bool) -> Ray8 {
+        let origin = if moving { rays.origin - self.motion * rays.time } else { rays.origin };
+        self.to_local.ray(&Ray8 { origin, ..*rays })
+    }
+}
+
+/// The row of a ray that stays in world space: origin, direction and time.
+#[inline(always)]
+pub(super) fn describe_plainly(rays: &Ray8) -> [f32x8; 7] {
+    let Ray8 { origin, direction, time, .. } = *rays;
+    [origin.x, origin.y, origin.z, direction.x, direction.y, direction.z, time]
+}
+
+/// Undoes [`describe_plainly`].
+#[inline(always)]
+pub(super) fn plain_rays(row: [f32x8; 8]) -> Ray8 {
+    Ray8 { time: row[6], ..Ray8::new(Vec3x8::new(row[0], row[1], row[2]), Vec3x8::new(row[3], row[4], row[5])) }
+}
+
+/// Instances, ready for [ray queries](Trace). A hit's `instance` is the place in the list given here.
+///
+/// ```
+/// use std::sync::Arc;
+/// use raypack::math::{Ray8, Transform, Vec3};
+/// use raypack::query::{Instance, InstanceBvh, Trace, TriangleBvh};
+///
+/// let mesh = Arc::new(TriangleBvh::new(&[Vec3::zero(), Vec3::unit_x(), Vec3::unit_y()], &[[0, 1, 2]])?);
+/// let row = (0..100).map(|x| Instance::new(mesh.clone(), Transform::translation([x as f32, 0.0, 0.0])));
+/// let scene = InstanceBvh::new(row.collect());
+/// let hits = scene.closest_hit(&Ray8::pack(&[(Vec3::new(42.2, 0.2, 1.0), -Vec3::unit_z())])[0]);
+/// assert_eq!(hits.instance.to_array()[0], 42);
+/// # Ok::<(), raypack::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct InstanceBvh {
+    tree: Bvh,
+    /// The instance in each leaf.
+    leaves: Vec<u32>,
+    meshes: Vec<Arc<TriangleBvh>>,
+    entries: Table<Entry8>,
+    boxes: Vec<Bounds>,
+    moving: bool,
+    deepest_mesh: usize,
+    cost_when_built: f32,
+}
+
+impl InstanceBvh {
+    /// Builds the top level on rayon's threads.
+    pub fn new(instances: Vec<Instance>) -> Self {
+        let (tree, _) = Bvh::build(Vec::new(), 1);
+        let (entries, boxes) = (instances.iter().map(|_| Entry8::ZERO).collect(), vec![Bounds::EMPTY; instances.len()]);
+        let meshes = instances.iter().map(|instance| instance.mesh.clone()).collect();
+        let mut top = Self {
+            tree,
+            leaves: Vec::new(),
+            meshes,
+            entries,
+            boxes,
+            moving: false,
+            deepest_mesh: 0,
+            cost_when_built: 0.0,
+        };
+        instances.into_iter().enumerate().for_each(|(index, instance)| top.set(index, instance));
+        top.rebuild();
+        top
+    }
+
+    /// Replaces some instances, given with their places in the list. The top level is refitted, and rebuilt once
+    /// refitting has made it much slower. Returns whether it was rebuilt.
+    ///
+    /// # Panics
+    /// If a place is past the end of the list.
+    pub fn update(&mut self, changes: impl IntoIterator<Item = (usize, Instance)>) -> bool {
+        changes.into_iter().for_each(|(index, instance)| self.set(index, instance));
+        self.tree.refit(|leaf| self.boxes[self.leaves[leaf] as usize]);
+        let degraded = self.tree.cost() > self.cost_when_built * super::WORST_DEGRADATION;
+        if degraded {
+            self.rebuild();
+        }
+        degraded
+    }
+
+    /// Memory held by the top level, without the meshes.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes() + self.entries.bytes() + self.meshes.len() * (size_of::<Bounds>() + size_of::<usize>() + 4)
+    }
+
+    fn set(&mut self, index: usize, Instance { mesh, transform, motion }: Instance) {
+        let (entry, bounds) = Entry8::place(mesh.bounds(), &transform, motion);
+        self.entries.set(index as u32, &entry);
+        self.boxes[index] = Bounds::new(bounds, index as u32);
+        self.moving |= motion != Vec3::zero();
+        self.deepest_mesh = self.deepest_mesh.max(Kernels::tree(&*mesh).stack_depth());
+        self.meshes[index] = mesh;
+    }
+
+    fn rebuild(&mut self) {
+        let (tree, leaves) = Bvh::build(self.boxes.clone(), 1);
+        (self.cost_when_built, self.tree) = (tree.cost(), tree);
+        self.leaves = leaves.into_iter().map(|leaf| leaf[0]).collect();
+    }
+}
+
+impl Kernels for InstanceBvh {
+    fn tree(&self) -> &Bvh {
+        &self.tree
+    }
+
+    fn rehearses(&self) -> bool {
+        false
+    }
+
+    fn trace_packet<H: Hooks + ?Sized, const ANY: bool>(&self, rays: &Ray8, hits: &mut Hit8, pass: &mut Pass<H, ANY>) {
+        let first = pass.instance;
+        self.tree.walk_packet(rays, hits, pass, &mut |leaf, _, hits, pass| {
+            let instance = self.leaves[leaf];
+            pass.instance = first + instance;
+            self.meshes[instance as usize].trace_packet(
+                &self.entries.splat(instance).enter(rays, self.moving),
+                hits,
+                pass,
+            );
+        });
+        pass.instance = first;
+    }
+
+    fn trace_beam<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        beam: &mut Beam,
+        budget: i32,
+        rays: &[Ray8],
+        hits: &mut [Hit8],
+        pass: &mut Pass<H, ANY>,
+    ) -> bool {
+        let (first, mut inner, mut local) = (pass.instance, Scratch::<Beam>::borrow(), [Ray8::ZERO; TILE]);
+        let mut complete = true;
+        let in_budget = beam.walk(&self.tree, budget, pass, |leaf, beam, pass| {
+            let instance = self.leaves[leaf];
+            let (entry, mut waiting) = (self.entries.splat(instance), [Mask8::NONE; TILE]);
+            for (packet, (rays, hits)) in rays.iter().zip(hits.iter()).enumerate().take(TILE) {
+                (local[packet], waiting[packet]) = (entry.enter(rays, self.moving), beam.members[packet] & hits.open());
+            }
+            pass.instance = first + instance;
+            let tile = (&local[..rays.len()], &mut *hits);
+            self.meshes[instance as usize].trace_tile(&mut inner, tile, &mut waiting, budget < i32::MAX, pass);
+            beam.shorten(hits);
+            complete &= waiting.iter().all(|lanes| lanes.none());
+            if complete { 16 } else { i32::MAX }
+        });
+        pass.instance = first;
+        in_budget && complete
+    }
+
+    /// Each ray has the same slot in two walkers, and waits in the outer one while the inner one has it.
+    fn trace_scattered<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        rays: &[Ray8],
+        hits: &mut [Hit8],
+        waiting: &[u8],
+        in_flight: usize,
+        pass: &mut Pass<H, ANY>,
+    ) {
+        let Some(any_mesh) = self.meshes.first() else { return };
+        let (mut outer, mut inner) = (Scratch::<Flight>::borrow(), Scratch::<Flight>::borrow());
+        let (outer, inner, mut intake) = (&mut *outer, &mut *inner, Intake::new(in_flight));
+        outer.walker.reset(in_flight, self.tree.stack_depth());
+        inner.walker.reset(in_flight, self.deepest_mesh);
+        let (mut parked, mut visiting) = ([Ticket::default(); SLOTS], [(&**any_mesh, 0); SLOTS]);
+        let (first, mut crossing) = (pass.instance, [IDLE; SLOTS + 8]);
+
+        while intake.admit(outer, &self.tree, (rays, hits, waiting), describe_plainly) {
+            outer.walker.step_nodes(|_| &self.tree, pass);
+            let (mut entering, mut instances, mut limits) = (0, [0; SLOTS + 8], [0.0; SLOTS + 8]);
+            outer.walker.step_leaves(
+                |slot, finished| intake.release_if(slot, finished),
+                |ticket, limit| {
+                    let (slot, instance) = (ticket.slot(), self.leaves[ticket.leaf()]);
+                    (parked[slot], visiting[slot]) = (ticket, (&*self.meshes[instance as usize], first + instance));
+                    (crossing[entering], instances[entering], limits[entering]) = (slot as Slot, instance, limit);
+                    entering += 1;
+                    false
+                },
+            );
+            crossing[entering..][..8].fill(IDLE);
+            for start in (0..entering).step_by(8) {
+                let slots = per_lane(|lane| crossing[start + lane]);
+                let fields = f32x8::transpose(slots.map(|slot| outer.rows[usize::from(slot)]));
+                let entries = self.entries.gather(u32x8::new(per_lane(|lane| instances[start + lane])));
+                let local = entries.enter(&plain_rays(fields), self.moving);
+                let rows = flight::rows(TriangleBvh::describe(&local), cast(fields[7]));
+                let limit = f32x8::new(per_lane(|lane| limits[start + lane]));
+                inner.start(&local, rows, limit, slots, |lane| Kernels::tree(visiting[usize::from(slots[lane])].0));
+            }
+
+            let mut leaving = 0;
+            inner.round(
+                |slot| visiting[slot],
+                hits,
+                pass,
+                |slot, finished| {
+                    crossing[leaving % SLOTS] = slot as Slot;
+                    leaving += usize::from(finished);
+                },
+            );
+            for slot in crossing[..leaving].iter().map(|&slot| usize::from(slot)) {
+                let ray = flight::ray_number(&outer.rows[slot]);
+                match hits[ray / 8].t.as_array_ref()[ray % 8] {
+                    limit if limit > 0.0 => outer.walker.resume_within(limit, parked[slot]),
+                    _ => intake.release_if(slot, true),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! A tree over analytic shapes of one type.
+
+use rayon::prelude::*;
+
+use super::flight::{self, PackedLeaves};
+use super::instances::{Entry8, describe_plainly, plain_rays};
+use super::schedule::Crossing8;
+use super::{Counter, Hooks, Kernels, Pass};
+use crate::bvh::{Beam, Bounds, Boxes8, Bvh, PADDING};
+use crate::math::{Aabb, Hit8, Ray8, Transform, Vec3};
+use crate::shape::Shape;
+use crate::simd::{Compare, Lanes, Mask8, Table, f32x8, per_lane, set_bits, splat, u32x8};
+
+/// Up to this many shapes are tested one by one against whole packets, with no tree.
+const FEW_SHAPES: usize = 8;
+
+/// A shape in the world.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Placed<S> {
+    pub shape: S,
+    /// The shape's transform and motion, unless it stands still in world coordinates.
+    pub placement: Option<Box<(Transform, Vec3)>>,
+}
+
+struct Pack<S: Shape> {
+    shapes: S::Wide,
+    ids: u32x8,
+    boxes: Boxes8,
+}
+
+pub(crate) struct ShapeBvh<S: Shape> {
+    tree: Bvh,
+    packs: Vec<Pack<S>>,
+    pub shapes: Table<S::Wide>,
+    /// One for each shape, and one for each pack; both are empty if no shape has a placement.
+    pub entries: Table<Entry8>,
+    packed_entries: Vec<Entry8>,
+    /// Shapes without bounds, or all if there are few: every ray is tested against these.
+    loose: Vec<u32>,
+    pub moving: bool,
+    pub bounds: Aabb,
+}
+
+impl<S: Shape> ShapeBvh<S> {
+    pub fn new(placed: &[Placed<S>]) -> Self {
+        let any_placed = placed.iter().any(|placed| placed.placement.is_some());
+        let moving = placed.iter().flat_map(|placed| &placed.placement).any(|placement| placement.1 != Vec3::zero());
+        let (mut entries, mut loose, mut bounds) = (Table::default(), Vec::new(), Aabb::EMPTY);
+        let mut boxes = Vec::with_capacity(placed.len());
+        for (id, Placed { shape, placement }) in placed.iter().enumerate() {
+            let mut own = shape.bounds();
+            if any_placed {
+                let (transform, motion) = placement.as_deref().copied().unwrap_or_default();
+                let (entry, world) = Entry8::place(own.unwrap_or(Aabb::EMPTY), &transform, motion);
+                entries.push(&entry);
+                own = own.and(Some(world));
+            }
+            bounds = bounds.union(own.unwrap_or(Aabb::EMPTY));
+            boxes.push(Bounds::new(own.unwrap_or(Aabb::EMPTY), id as u32));
+            if own.is_none() || placed.len() <= FEW_SHAPES && !boxes[id].is_empty() {
+                loose.push(id as u32);
+            }
+        }
+        let in_tree = boxes.iter().copied().filter(|own| placed.len() > FEW_SHAPES && !own.is_empty()).collect();
+        let (shapes, (tree, leaves)): (Table<_>, _) =
+            rayon::join(|| placed.iter().map(|placed| placed.shape.wide()).collect(), || Bvh::build(in_tree, 8));
+        let rows = |ids: u32x8| (!ids.equals(u32x8::splat(PADDING))).fill(ids);
+        let packs = leaves.par_iter().with_min_len(512).map(|&ids| Pack {
+            shapes: shapes.gather(rows(ids.into())),
+            ids: ids.into(),
+            boxes: Boxes8::new(ids.map(|id| boxes.get(id as usize).map_or(Bounds::EMPTY, |own| own.padded()))),
+        });
+        let packed_entries =
+            leaves.iter().filter(|_| any_placed).map(|&ids| entries.gather(rows(ids.into()))).collect();
+        Self { tree, packs: packs.collect(), shapes, entries, packed_entries, loose, moving, bounds }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let packs = size_of_val(self.packs.as_slice()) + size_of_val(self.packed_entries.as_slice());
+        self.tree.bytes() + packs + self.shapes.bytes() + self.entries.bytes()
+    }
+
+    /// Traces the loose shapes, then the tree.
+    pub fn trace_all<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        rays: &[Ray8],
+        hits: &mut [Hit8],
+        schedule: super::Schedule,
+        pass: &mut Pass<H, ANY>,
+    ) {
+        if !self.loose.is_empty() {
+            for (packet, (rays, hits)) in rays.iter().zip(hits.iter_mut()).enumerate() {
+                if hits.open().any() {
+                    self.loose.iter().for_each(|&id| self.test_packet(id, packet, (rays, hits), Mask8::ALL, pass));
+                }
+            }
+        }
+        if !self.packs.is_empty() {
+            self.trace(rays, hits, schedule, pass);
+        }
+    }
+
+    /// Eight rays against one shape.
+    #[inline(always)]
+    fn test_packet<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        id: u32,
+        packet: usize,
+        (rays, hits): (&Ray8, &mut Hit8),
+        lanes: Mask8,
+        pass: &mut Pass<H, ANY>,
+    ) {
+        let live = lanes & hits.open();
+        pass.tested_primitives(live.count());
+        let rays = if self.entries.is_empty() { *rays } else { self.entries.splat(id).enter(rays, self.moving) };
+        let t = S::intersect(&self.shapes.splat(id), &Ray8 { t_max: hits.t, live, ..rays });
+        if (live & t.le(hits.t)).any() {
+            pass.record(packet, crossing(live, t, u32x8::splat(id)), hits);
+        }
+    }
+}
+
+#[inline(always)]
+fn crossing(inside: Mask8, t: f32x8, primitive: u32x8) -> Crossing8 {
+    Crossing8 { inside, hit: Hit8 { t, primitive, ..Hit8::ZERO }, repeated: Mask8::NONE }
+}
+
+impl<S: Shape> Kernels for ShapeBvh<S> {
+    fn tree(&self) -> &Bvh {
+        &self.tree
+    }
+
+    fn trace_packet<H: Hooks + ?Sized, const ANY: bool>(&self, rays: &Ray8, hits: &mut Hit8, pass: &mut Pass<H, ANY>) {
+        self.tree.walk_packet(rays, hits, pass, &mut |leaf, reached, hits, pass| {
+            for id in self.packs[leaf].ids.to_array().into_iter().take_while(|&id| id != PADDING) {
+                self.test_packet(id, 0, (rays, hits), reached, pass);
+            }
+        });
+    }
+
+    fn trace_beam<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        beam: &mut Beam,
+        budget: i32,
+        rays: &[Ray8],
+        hits: &mut [Hit8],
+        pass: &mut Pass<H, ANY>,
+    ) -> bool {
+        beam.walk(&self.tree, budget, pass, |leaf, beam, pass| {
+            let pack = &self.packs[leaf];
+            pass.tested_boxes(8 - pack.ids.equals(u32x8::splat(PADDING)).count());
+            let (touched, packets) = (beam.touches(&pack.boxes).1, beam.open_packets());
+            if touched.none() {
+                return 1;
+            }
+            for lane in touched.lanes() {
+                for packet in set_bits(packets.into()) {
+                    let id = pack.ids.as_array_ref()[lane];
+                    self.test_packet(id, packet, (&rays[packet], &mut hits[packet]), beam.members[packet], pass);
+                }
+            }
+            beam.shorten(hits);
+            2 + (touched.count() * packets.count_ones()) as i32 / 2
+        })
+    }
+
+    fn trace_scattered<H: Hooks + ?Sized, const ANY: bool>(
+        &self,
+        rays: &[Ray8],
+        hits: &mut [Hit8],
+        waiting: &[u8],
+        in_flight: usize,
+        pass: &mut Pass<H, ANY>,
+    ) {
+        flight::trace_scattered(self, (rays, hits, waiting), in_flight, pass);
+    }
+}
+
+impl<S: Shape> PackedLeaves for ShapeBvh<S> {
+    #[inline(always)]
+    fn tree(&self) -> &Bvh {
+        &self.tree
+    }
+
+    #[inline(always)]
+    fn describe(rays: &Ray8) -> [f32x8; 7] {
+        describe_plainly(rays)
+    }
+
+    #[inline(always)]
+    fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, _: bool) -> Crossing8 {
+        let pack = &self.packs[leaf];
+        let live = !pack.ids.equals(u32x8::splat(PADDING));
+        counter.tested_primitives(live.count());
+        let rays = Ray8 { live, ..plain_rays(per_lane(|field| splat(ray[field]))) };
+        let rays = self.packed_entries.get(leaf).map_or(
+            rays,
+            #[inline(always)]
+            |entries| entries.enter(&rays, self.moving),
+        );
+        crossing(live, S::intersect(&pack.shapes, &rays), pack.ids)
+    }
+}

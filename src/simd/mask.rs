@@ -1,0 +1,212 @@
+//! Lane masks, as a type that cannot be mistaken for a number.
+
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
+
+use bytemuck::{Pod, Zeroable, cast};
+use wide::{CmpEq, CmpGt, CmpLe, CmpLt, f32x8, i32x8, u32x8};
+
+use super::Lanes;
+
+/// Eight booleans, one per lane.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Mask8(pub(super) f32x8);
+
+impl Mask8 {
+    /// Every lane set.
+    pub const ALL: Self = Self(f32x8::new([f32::from_bits(u32::MAX); 8]));
+    /// No lane set.
+    pub const NONE: Self = Self(f32x8::new([0.0; 8]));
+
+    /// The same answer in every lane.
+    #[inline(always)]
+    pub fn splat(set: bool) -> Self {
+        cast(i32x8::splat(-i32::from(set)))
+    }
+
+    /// Lane `i` is bit `i`.
+    #[inline(always)]
+    pub fn from_bits(bits: u8) -> Self {
+        let own = u32x8::new([1, 2, 4, 8, 16, 32, 64, 128]);
+        (u32x8::splat(bits.into()) & own).equals(own)
+    }
+
+    /// The first `count` lanes.
+    #[inline(always)]
+    pub fn first(count: usize) -> Self {
+        cast::<_, i32x8>(super::LANE_NUMBERS).lt(i32x8::splat(count.min(8) as i32))
+    }
+
+    /// Bit `i` is lane `i`.
+    #[inline(always)]
+    pub fn bits(self) -> u8 {
+        self.0.move_mask() as u8
+    }
+
+    /// Whether some lane is set.
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.bits() != 0
+    }
+
+    /// Whether every lane is set.
+    #[inline(always)]
+    pub fn all(self) -> bool {
+        self.bits() == u8::MAX
+    }
+
+    /// Whether no lane is set.
+    #[inline(always)]
+    pub fn none(self) -> bool {
+        self.bits() == 0
+    }
+
+    /// How many lanes are set.
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.bits().count_ones()
+    }
+
+    /// The numbers of the set lanes, rising.
+    #[inline(always)]
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        set_bits(self.bits().into()).map(|lane| lane % 8)
+    }
+
+    /// `yes` in the set lanes and `no` in the others.
+    #[inline(always)]
+    pub fn select<T: Lanes>(self, yes: T, mut no: T) -> T {
+        no.zip(&yes, &mut |no, yes| *no = self.0.blend(yes, *no));
+        no
+    }
+
+    /// `value` in the set lanes and zero in the others.
+    #[inline(always)]
+    pub fn keep<T: Lanes>(self, value: T) -> T {
+        value.map_fields(
+            #[inline(always)]
+            |field| field & self.0,
+        )
+    }
+
+    /// `index` with the other lanes copied from a set one, so that all eight are safe to look up.
+    #[inline(always)]
+    pub fn fill(self, index: u32x8) -> u32x8 {
+        self.select(index, super::permute(index, u32x8::splat(self.bits().trailing_zeros())))
+    }
+
+    /// Splits the set lanes into groups with equal `keys`.
+    #[inline(always)]
+    pub fn groups(mut self, keys: u32x8) -> impl Iterator<Item = (u32, Mask8)> {
+        std::iter::from_fn(move || {
+            let key = keys.as_array_ref()[self.lanes().next()?];
+            let group = self & keys.equals(u32x8::splat(key));
+            self &= !group;
+            Some((key, group))
+        })
+    }
+}
+
+/// The positions of the ones in `bits`, rising.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
+}
+
+impl std::fmt::Debug for Mask8 {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Mask8({:#010b})", self.bits())
+    }
+}
+
+macro_rules! bitwise {
+    ($($trait:ident $method:ident $(, $assign_trait:ident $assign:ident)?;)*) => {$(
+        impl $trait for Mask8 {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+        $(impl $assign_trait for Mask8 {
+            #[inline(always)]
+            fn $assign(&mut self, other: Self) {
+                *self = self.$method(other);
+            }
+        })?
+    )*};
+}
+
+bitwise! {
+    BitAnd bitand, BitAndAssign bitand_assign;
+    BitOr bitor, BitOrAssign bitor_assign;
+    BitXor bitxor;
+}
+
+impl Not for Mask8 {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::ALL
+    }
+}
+
+/// Lane-wise comparisons, with a vector or a single number. Any comparison with NaN is false.
+pub trait Compare: Sized {
+    /// Less than.
+    fn lt(self, other: impl Into<Self>) -> Mask8;
+    /// Less than or equal.
+    fn le(self, other: impl Into<Self>) -> Mask8;
+    /// Equal.
+    fn equals(self, other: impl Into<Self>) -> Mask8;
+    /// Greater than.
+    #[inline(always)]
+    fn gt(self, other: impl Into<Self>) -> Mask8 {
+        other.into().lt(self)
+    }
+    /// Greater than or equal.
+    #[inline(always)]
+    fn ge(self, other: impl Into<Self>) -> Mask8 {
+        other.into().le(self)
+    }
+}
+
+impl Compare for f32x8 {
+    #[inline(always)]
+    fn lt(self, other: impl Into<Self>) -> Mask8 {
+        Mask8(self.cmp_lt(other.into()))
+    }
+    #[inline(always)]
+    fn le(self, other: impl Into<Self>) -> Mask8 {
+        Mask8(self.cmp_le(other.into()))
+    }
+    #[inline(always)]
+    fn equals(self, other: impl Into<Self>) -> Mask8 {
+        Mask8(self.cmp_eq(other.into()))
+    }
+}
+
+macro_rules! compare_integers {
+    ($($vector:ty),*) => {$(
+        impl Compare for $vector {
+            #[inline(always)]
+            fn lt(self, other: impl Into<Self>) -> Mask8 {
+                cast(other.into().cmp_gt(self))
+            }
+            #[inline(always)]
+            fn le(self, other: impl Into<Self>) -> Mask8 {
+                !other.into().lt(self)
+            }
+            #[inline(always)]
+            fn equals(self, other: impl Into<Self>) -> Mask8 {
+                cast(self.cmp_eq(other.into()))
+            }
+        }
+    )*};
+}
+
+compare_integers!(i32x8, u32x8);

@@ -1,0 +1,144 @@
+//! Eight-lane building blocks. Everything that depends on the CPU lives here, as single operations.
+//!
+//! Dead lanes may hold anything, NaN included: choose with [`Mask8::select`], never multiply by a mask.
+
+mod cpu;
+mod lanes;
+mod mask;
+mod stream;
+mod table;
+
+use bytemuck::cast;
+
+pub use cpu::{INSTRUCTION_SET, permute, reverse_bits};
+pub use lanes::Lanes;
+pub use mask::{Compare, Mask8, set_bits};
+pub use stream::Stream;
+pub use table::Table;
+pub use ultraviolet::{Vec2x8, Vec3x8, f32x8};
+pub use wide::{i32x8, u32x8};
+
+/// Each lane's own number.
+pub const LANE_NUMBERS: u32x8 = u32x8::new([0, 1, 2, 3, 4, 5, 6, 7]);
+
+/// `value` in all eight lanes.
+#[inline(always)]
+pub fn splat(value: f32) -> f32x8 {
+    f32x8::splat(value)
+}
+
+/// Eight values, one made for each lane number.
+#[inline(always)]
+pub fn per_lane<T>(mut make: impl FnMut(usize) -> T) -> [T; 8] {
+    // Spelt out because `array::from_fn` is not reliably inlined around large closures.
+    [make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7)]
+}
+
+/// Whole numbers below 2³¹ as floats.
+#[inline(always)]
+pub fn to_float(value: u32x8) -> f32x8 {
+    cast::<_, i32x8>(value).round_float()
+}
+
+/// Drops the fraction and holds the result within `0..=last`, whatever the lane contains.
+#[inline(always)]
+pub fn to_index(value: f32x8, last: u32) -> u32x8 {
+    let whole = value.fast_min(splat(2e9)).fast_trunc_int();
+    cast(whole.max(i32x8::splat(0)).min(i32x8::splat(last as i32)))
+}
+
+/// Holds each lane within `low..=high`.
+#[inline(always)]
+pub fn clamp(value: f32x8, low: f32, high: f32) -> f32x8 {
+    value.fast_max(splat(low)).fast_min(splat(high))
+}
+
+/// `values[index]` for each lane. Every lane's index must be in range.
+#[inline(always)]
+pub fn gather(values: &[f32], index: u32x8) -> f32x8 {
+    let index = index.to_array();
+    f32x8::new(per_lane(|lane| values[index[lane] as usize]))
+}
+
+/// Lane numbers that bring the lanes set in `bits` to the front, in order.
+#[inline(always)]
+pub fn compaction(bits: u8) -> u32x8 {
+    static ORDERS: [[u8; 8]; 256] = {
+        let mut orders = [[0; 8]; 256];
+        let mut entry = 0;
+        while entry < 256 * 8 {
+            let (bits, lane) = (entry / 8, entry % 8);
+            if bits >> lane & 1 == 1 {
+                orders[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
+            }
+            entry += 1;
+        }
+        orders
+    };
+    cpu::widen(&ORDERS[bits as usize])
+}
+
+/// Combines all lanes; every lane of the result holds the answer.
+#[inline(always)]
+pub fn reduce<T: bytemuck::Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    let value = combine(value, permute(value, u32x8::new([4, 5, 6, 7, 0, 1, 2, 3])));
+    let value = combine(value, permute(value, u32x8::new([2, 3, 0, 1, 6, 7, 4, 5])));
+    combine(value, permute(value, u32x8::new([1, 0, 3, 2, 5, 4, 7, 6])))
+}
+
+/// The smallest lane. No lane may be NaN.
+#[inline(always)]
+pub fn least(value: f32x8) -> f32 {
+    reduce(value, f32x8::fast_min).to_array()[0]
+}
+
+/// The largest lane. No lane may be NaN.
+#[inline(always)]
+pub fn greatest(value: f32x8) -> f32 {
+    reduce(value, f32x8::fast_max).to_array()[0]
+}
+
+/// Reduces eight vectors at once: lane `i` of the result combines the lanes of `rows[i]`.
+#[inline(always)]
+pub fn reduce_each(rows: [f32x8; 8], combine: impl Fn(f32x8, f32x8) -> f32x8) -> f32x8 {
+    let pairs = |a, b| combine(cpu::even_lanes(a, b), cpu::odd_lanes(a, b));
+    let low = pairs(pairs(rows[0], rows[1]), pairs(rows[2], rows[3]));
+    let high = pairs(pairs(rows[4], rows[5]), pairs(rows[6], rows[7]));
+    let ([a, b], [c, d]): ([wide::f32x4; 2], [wide::f32x4; 2]) = (cast(low), cast(high));
+    combine(cast([a, c]), cast([b, d]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compaction_lists_the_set_lanes_in_order() {
+        for bits in 0..=255u8 {
+            let wanted: Vec<u32> = (0..8).filter(|lane| bits >> lane & 1 == 1).collect();
+            assert_eq!(compaction(bits).to_array()[..wanted.len()], wanted);
+            assert_eq!(Mask8::from_bits(bits).bits(), bits);
+        }
+    }
+
+    #[test]
+    fn reductions_see_every_lane() {
+        let rows = per_lane(|row| f32x8::new(per_lane(|lane| (row * 8 + (lane + row) % 8) as f32)));
+        assert_eq!(reduce_each(rows, |a, b| a + b).to_array(), per_lane(|row| (row * 64 + 28) as f32));
+        assert_eq!(rows.map(least), per_lane(|row| row as f32 * 8.0));
+        assert_eq!(rows.map(greatest), per_lane(|row| row as f32 * 8.0 + 7.0));
+    }
+
+    #[test]
+    fn bits_reverse() {
+        let values = [0, 1, 2, 0x8000_0000, 0x1234_5678, u32::MAX, 0xf0, 0xdead_beef];
+        assert_eq!(reverse_bits(u32x8::new(values)).to_array(), values.map(u32::reverse_bits));
+    }
+
+    #[test]
+    fn any_float_makes_a_safe_index() {
+        let index = to_index(f32x8::new([-1.0, 0.9, 3.5, 99.0, 1e30, -1e30, f32::INFINITY, f32::NAN]), 7).to_array();
+        assert_eq!(index[..7], [0, 0, 3, 7, 7, 0, 7]);
+        assert!(index[7] <= 7);
+    }
+}
