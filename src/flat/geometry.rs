@@ -1,0 +1,118 @@
+//! Tracing the whole scene. A hit's `instance` is 0 for the merged meshes, then one number for each type of shape,
+//! then one for each mesh instance.
+
+use super::shapes::{Request, with_pass};
+use super::{Census, FlatScene, Meshes, Objects, ShapeGroup};
+use crate::math::{Aabb, Hit8, Ray8, Surface8};
+use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
+use crate::simd::{Compare, Mask8, u32x8};
+
+#[derive(Default)]
+pub(crate) struct Geometry {
+    pub meshes: Meshes,
+    /// Each type's shapes, and the object number of its first.
+    pub shapes: Vec<(Box<dyn ShapeGroup>, u32)>,
+    pub objects: Objects,
+}
+
+impl Geometry {
+    #[inline(always)]
+    fn first_instance(&self) -> u32 {
+        1 + self.shapes.len() as u32
+    }
+
+    fn trace(&self, rays: &[Ray8], hits: &mut [Hit8], mut request: Request) {
+        let schedule = request.schedule;
+        if let Some(merged) = &self.meshes.merged {
+            with_pass!(request, 0, |pass| merged.trace(rays, hits, schedule, pass));
+        }
+        for (instance, (shapes, _)) in (1..).zip(&self.shapes) {
+            shapes.trace(rays, hits, instance, &mut request);
+        }
+        if let Some(instances) = &self.meshes.instances {
+            with_pass!(request, self.first_instance(), |pass| instances.trace(rays, hits, schedule, pass));
+        }
+    }
+
+    /// The lanes of `live` that hit a type of shape, and not a mesh.
+    #[inline(always)]
+    fn on_shapes(&self, hits: &Hit8, live: Mask8) -> Mask8 {
+        live & (hits.instance - u32x8::splat(1)).lt(u32x8::splat(self.shapes.len() as u32))
+    }
+
+    /// The object numbers of hits. Lanes outside `live`, which must not be empty, get a live lane's.
+    #[inline(always)]
+    pub fn objects_hit(&self, hits: &Hit8, live: Mask8) -> u32x8 {
+        let merged = live & hits.instance.equals(u32x8::splat(0));
+        let instanced =
+            hits.instance + u32x8::splat((self.meshes.merged_parts as u32).wrapping_sub(self.first_instance()));
+        let mut objects = merged.select(self.meshes.owners_of(merged.keep(hits.primitive)), instanced);
+        for (instance, lanes) in self.on_shapes(hits, live).groups(hits.instance) {
+            objects = lanes.select(hits.primitive + u32x8::splat(self.shapes[instance as usize - 1].1), objects);
+        }
+        live.fill(objects)
+    }
+
+    #[inline]
+    pub fn describe(&self, rays: &Ray8, hits: &Hit8, painted: bool, surface: &mut Surface8) {
+        let live = hits.found();
+        let (objects, on_shapes) = (self.objects_hit(hits, live), self.on_shapes(hits, live));
+        let mut filled = live & !on_shapes;
+        if filled.any() {
+            let hits = Hit8 { primitive: filled.fill(hits.primitive), ..*hits };
+            self.meshes.describe(&self.objects, filled.fill(objects), (rays, &hits), painted, surface);
+        }
+        for (instance, lanes) in on_shapes.groups(hits.instance) {
+            let earlier = filled.any().then_some(*surface);
+            surface.object = lanes.fill(objects);
+            self.shapes[instance as usize - 1].0.describe(
+                &self.objects,
+                lanes.fill(hits.primitive),
+                (rays, hits),
+                painted,
+                surface,
+            );
+            if let Some(earlier) = earlier {
+                *surface = lanes.select(*surface, earlier);
+            }
+            filled |= lanes;
+        }
+        (surface.live, surface.object, surface.to_viewer) = (live, objects, -rays.direction);
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let meshes =
+            self.meshes.merged.iter().map(Trace::bounds).chain(self.meshes.instances.iter().map(Trace::bounds));
+        meshes.chain(self.shapes.iter().map(|(shapes, _)| shapes.bounds())).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    pub fn census(&self) -> Census {
+        let Meshes { meshes, trees, parts, merged_parts, merged, instances, .. } = &self.meshes;
+        let tree_bytes = trees.iter().flatten().map(|tree| &**tree).chain(merged).map(|tree| tree.bytes());
+        let other_bytes =
+            instances.iter().map(|top| top.bytes()).chain(self.shapes.iter().map(|(shapes, _)| shapes.bytes()));
+        Census {
+            triangles: parts.iter().map(|part| meshes[part.mesh as usize].triangle_count() as u64).sum(),
+            stored_triangles: meshes.iter().map(|mesh| mesh.triangle_count() as u64).sum(),
+            instances: parts.len() - merged_parts,
+            shapes: self.shapes.iter().map(|(shapes, _)| shapes.count()).sum(),
+            bytes: tree_bytes.chain(other_bytes).sum(),
+            ..Census::default()
+        }
+    }
+}
+
+impl FlatScene {
+    /// As [`Trace::closest_hits`], against every object as if it were solid.
+    pub fn closest_hits(&self, rays: &[Ray8], hits: &mut Vec<Hit8>, schedule: Schedule, hooks: Option<&mut dyn Hooks>) {
+        hits.clear();
+        hits.extend(rays.iter().map(Hit8::none));
+        self.geometry.trace(rays, hits, Request { any_hit: false, schedule, hooks });
+    }
+
+    /// As [`Trace::any_hits`], against every object as if it were solid.
+    pub fn any_hits(&self, rays: &[Ray8], blocked: &mut Vec<Mask8>, schedule: Schedule, hooks: Option<&mut dyn Hooks>) {
+        blocked.resize(rays.len(), Mask8::NONE);
+        find_blocked(rays, blocked, |hits| self.geometry.trace(rays, hits, Request { any_hit: true, schedule, hooks }));
+    }
+}

@@ -1,0 +1,142 @@
+//! One table of lights per type, and choosing among them.
+
+use std::sync::Arc;
+
+use super::Emission8;
+use crate::light::{Environment, Incident8, Light};
+use crate::math::{Transform, Vec3, normalize};
+use crate::sampling::Distribution;
+use crate::simd::{Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+
+pub(crate) trait LightGroup: Send + Sync {
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8;
+
+    /// For lights that rays can hit: the density with which `illuminate` picks these directions from these points.
+    fn density(&self, _rows: u32x8, _points: &Vec3x8, _directions: &Vec3x8) -> f32x8 {
+        splat(0.0)
+    }
+}
+
+pub(crate) struct LightTable<L: Light>(pub Table<L::Wide>);
+
+impl<L: Light> LightGroup for LightTable<L> {
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8 {
+        L::illuminate(&self.0.gather(rows), *points, *random)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct PlacedEnvironment {
+    pub environment: Arc<dyn Environment>,
+    /// To the world and back, unless it is not turned.
+    pub turn: Option<[Transform; 2]>,
+    /// Its number among the lights, if it is sampled.
+    pub light: Option<u32>,
+}
+
+impl PlacedEnvironment {
+    #[inline(always)]
+    fn turned(&self, which: usize, directions: Vec3x8) -> Vec3x8 {
+        self.turn.as_ref().map_or(directions, |turn| normalize(turn[which].wide().vector(directions)))
+    }
+}
+
+impl LightGroup for PlacedEnvironment {
+    fn illuminate(&self, _: u32x8, _: &Vec3x8, random: &Vec2x8) -> Incident8 {
+        let direction = self.environment.sample(*random).unwrap_or(Vec3x8::unit_y());
+        let density = self.environment.density(direction);
+        let light = density.gt(0.0).keep(self.environment.radiance(direction) / density);
+        Incident8 { density, ..Incident8::from_afar(self.turned(0, direction), light) }
+    }
+}
+
+/// What Whitted tracing samples once at every point: a light, or all the triangles of a glowing mesh.
+pub(crate) struct Source {
+    pub entity: u64,
+    pub group: usize,
+    pub first_row: u32,
+    /// For a mesh, the shares of its triangles.
+    pub rows: Option<Distribution>,
+    pub extended: bool,
+}
+
+/// Lights are numbered through the groups in turn; each glowing triangle is one.
+#[derive(Default)]
+pub(crate) struct Lights {
+    pub ambient: Vec3,
+    /// Each group, and the number just past its last light.
+    pub groups: Vec<(Box<dyn LightGroup>, u32)>,
+    pub sources: Vec<Source>,
+    pub by_power: Distribution,
+    pub environments: Vec<PlacedEnvironment>,
+    pub emissions: Table<Emission8>,
+}
+
+impl Lights {
+    pub fn count(&self) -> usize {
+        self.sources.len() + self.environments.iter().filter(|placed| placed.light.is_none()).count()
+    }
+
+    /// The number that the next light will get.
+    pub fn next_number(&self) -> u32 {
+        self.groups.last().map_or(0, |group| group.1)
+    }
+
+    /// Asks each group about the lanes of `live` whose light is one of its own.
+    #[inline(always)]
+    pub(super) fn ask<T: Lanes>(
+        &self,
+        lights: u32x8,
+        mut live: Mask8,
+        question: impl Fn(&dyn LightGroup, u32x8) -> T,
+    ) -> T {
+        let (mut answer, mut first) = (T::ZERO, 0);
+        for (group, end) in &self.groups {
+            let lanes = live & lights.lt(u32x8::splat(*end));
+            if lanes.any() {
+                answer = lanes.select(question(&**group, lanes.fill(lights) - u32x8::splat(first)), answer);
+            }
+            (live, first) = (live & !lanes, *end);
+        }
+        answer
+    }
+
+    /// One sample of one source.
+    #[inline(always)]
+    pub fn sample_source(&self, source: &Source, points: &Vec3x8, random: Vec2x8) -> Incident8 {
+        let (group, first) = (&self.groups[source.group].0, u32x8::splat(source.first_row));
+        let Some(rows) = &source.rows else { return group.illuminate(first, points, &random) };
+        let (row, chance, rest) = rows.choose(u32x8::splat(0), random.x);
+        chosen_with(chance, group.illuminate(first + row, points, &Vec2x8::new(rest, random.y)))
+    }
+
+    /// One sample of one light, which each lane picks by power. There must be a light.
+    #[inline(always)]
+    pub fn sample_any(&self, points: &Vec3x8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
+        let (lights, chance, mut rest) = self.by_power.choose(u32x8::splat(0), random.x);
+        // A rare choice uses up most of the number's bits.
+        if chance.lt(1e-3).any() {
+            rest = chance.lt(1e-3).select(fine(), rest);
+        }
+        chosen_with(
+            chance,
+            self.ask(lights, live, |group, rows| group.illuminate(rows, points, &Vec2x8::new(rest, random.y))),
+        )
+    }
+
+    /// For each environment: its radiance along `directions`, and the density of sampling them as a light.
+    #[inline(always)]
+    pub fn escaped(&self, directions: Vec3x8) -> impl Iterator<Item = (Vec3x8, f32x8)> {
+        self.environments.iter().map(move |placed| {
+            let local = placed.turned(1, directions);
+            let chance = |light| self.by_power.chance(u32x8::splat(0), u32x8::splat(light));
+            let density = placed.light.map_or(splat(0.0), |light| placed.environment.density(local) * chance(light));
+            (placed.environment.radiance(local), density)
+        })
+    }
+}
+
+#[inline(always)]
+fn chosen_with(chance: f32x8, incident: Incident8) -> Incident8 {
+    Incident8 { light: incident.light * (splat(1.0) / chance), density: incident.density * chance, ..incident }
+}

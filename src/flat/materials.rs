@@ -1,0 +1,207 @@
+//! One table of materials per type, and shading a packet whatever types its lanes have.
+
+use super::{Finishes, FlatScene};
+use crate::material::{Branch8, Material};
+use crate::math::Surface8;
+use crate::sampling::Sampler8;
+use crate::simd::{Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, f32x8, u32x8};
+use crate::texture::Textures;
+
+/// Materials are numbered through the types in turn.
+#[derive(Default)]
+pub(crate) struct Materials {
+    /// Each type's table, and the number just past its last material.
+    groups: Vec<(Box<dyn MaterialGroup>, u32)>,
+    pub finishes: Finishes,
+}
+
+impl Materials {
+    pub fn count(&self) -> usize {
+        self.groups.last().map_or(0, |group| group.1 as usize)
+    }
+
+    pub fn add<M: Material>(&mut self, table: Table<M::Wide>) {
+        let end = (self.count() + table.len()) as u32;
+        self.groups.push((Box::new(MaterialTable::<M>(table)), end));
+    }
+
+    /// For each type in turn: the number of its first material, and the lanes of `live` that have it.
+    #[inline(always)]
+    pub fn by_type(&self, materials: u32x8, mut live: Mask8) -> impl Iterator<Item = (u32, Mask8)> {
+        let mut first = 0;
+        self.groups.iter().map(move |&(_, end)| {
+            let lanes = live & materials.lt(u32x8::splat(end));
+            live &= !lanes;
+            (std::mem::replace(&mut first, end), lanes)
+        })
+    }
+
+    pub fn type_count(&self) -> usize {
+        self.groups.len()
+    }
+}
+
+struct MaterialTable<M: Material>(Table<M::Wide>);
+
+trait MaterialGroup: Send + Sync {
+    fn shader(&self) -> Box<dyn Shader + '_>;
+}
+
+impl<M: Material> MaterialGroup for MaterialTable<M> {
+    fn shader(&self) -> Box<dyn Shader + '_> {
+        Box::new(Bound::<M> { table: &self.0, wide: M::Wide::ZERO, plain_rows: None })
+    }
+}
+
+crate::lanes! {
+    /// The spread part of eight materials in one direction each.
+    pub(crate) struct Response8 {
+        pub direction: Vec3x8,
+        pub value: Vec3x8,
+        pub density: f32x8,
+    }
+}
+
+/// One type's code, with the parameters of the packet at hand.
+trait Shader {
+    fn bind(&mut self, rows: u32x8, surface: &Surface8, textures: Option<&Textures>);
+    fn albedo(&self, surface: &Surface8) -> Vec3x8;
+    fn unlit(&self, surface: &Surface8, ambient: &Vec3x8) -> Vec3x8;
+    fn spread(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8;
+    fn respond(&self, surface: &Surface8, direction: &Vec3x8) -> Response8;
+    fn scatter(&self, surface: &Surface8, random: &Vec2x8) -> Response8;
+    fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]>;
+}
+
+struct Bound<'a, M: Material> {
+    table: &'a Table<M::Wide>,
+    wide: M::Wide,
+    /// The rows in `wide`, unless textures have changed it. Neighbouring packets mostly have the same ones.
+    plain_rows: Option<u32x8>,
+}
+
+impl<M: Material> Shader for Bound<'_, M> {
+    fn bind(&mut self, rows: u32x8, surface: &Surface8, textures: Option<&Textures>) {
+        if self.plain_rows != Some(rows) {
+            self.wide = self.table.gather(rows);
+        }
+        self.plain_rows = textures.is_none().then_some(rows);
+        if let Some(textures) = textures {
+            M::paint(&mut self.wide, surface, textures);
+        }
+    }
+
+    fn albedo(&self, surface: &Surface8) -> Vec3x8 {
+        M::albedo(&self.wide, surface)
+    }
+
+    fn unlit(&self, surface: &Surface8, ambient: &Vec3x8) -> Vec3x8 {
+        M::unlit(&self.wide, surface, *ambient)
+    }
+
+    fn spread(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
+        M::spread(&self.wide, surface, *to_light)
+    }
+
+    #[inline]
+    fn respond(&self, surface: &Surface8, &direction: &Vec3x8) -> Response8 {
+        Response8 {
+            direction,
+            value: M::spread(&self.wide, surface, direction),
+            density: M::density(&self.wide, surface, direction),
+        }
+    }
+
+    fn scatter(&self, surface: &Surface8, random: &Vec2x8) -> Response8 {
+        self.respond(surface, &M::sample(&self.wide, surface, *random))
+    }
+
+    fn branches(
+        &self,
+        surface: &Surface8,
+        (sampler, dimension): (&Sampler8, u32),
+        whitted: bool,
+    ) -> Option<[Branch8; 2]> {
+        let random = || sampler.pair(dimension);
+        if whitted {
+            M::whitted_branches(&self.wide, surface, random)
+        } else {
+            M::branches(&self.wide, surface, random)
+        }
+    }
+}
+
+/// A thread's view of the materials of one packet at a time. Each question costs one indirect call per type present.
+pub(crate) struct Shading<'a> {
+    scene: &'a FlatScene,
+    shaders: Vec<Box<dyn Shader + 'a>>,
+    present: Vec<(usize, Mask8)>,
+}
+
+impl<'a> Shading<'a> {
+    pub fn new(scene: &'a FlatScene) -> Self {
+        Self {
+            scene,
+            shaders: scene.materials.groups.iter().map(|group| group.0.shader()).collect(),
+            present: Vec::new(),
+        }
+    }
+
+    /// Looks up and paints the materials of a packet, which has at least one live lane.
+    #[inline(always)]
+    pub fn bind(&mut self, materials: u32x8, surface: &Surface8) {
+        let textures = self.scene.is_painted().then_some(&self.scene.textures);
+        self.present.clear();
+        for (index, (first, lanes)) in self.scene.materials.by_type(materials, surface.live).enumerate() {
+            if lanes.any() {
+                self.shaders[index].bind(lanes.fill(materials) - u32x8::splat(first), surface, textures);
+                self.present.push((index, lanes));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn ask<T: Lanes>(&self, question: impl Fn(&dyn Shader) -> T) -> T {
+        let mut answer = question(&*self.shaders[self.present[0].0]);
+        for &(index, lanes) in &self.present[1..] {
+            answer = lanes.select(question(&*self.shaders[index]), answer);
+        }
+        answer
+    }
+
+    #[inline(always)]
+    pub fn albedo(&self, surface: &Surface8) -> Vec3x8 {
+        self.ask(|shader| shader.albedo(surface))
+    }
+
+    #[inline(always)]
+    pub fn unlit(&self, surface: &Surface8, ambient: &Vec3x8) -> Vec3x8 {
+        self.ask(|shader| shader.unlit(surface, ambient))
+    }
+
+    #[inline(always)]
+    pub fn spread(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
+        self.ask(|shader| shader.spread(surface, to_light))
+    }
+
+    #[inline(always)]
+    pub fn respond(&self, surface: &Surface8, direction: &Vec3x8) -> Response8 {
+        self.ask(|shader| shader.respond(surface, direction))
+    }
+
+    #[inline(always)]
+    pub fn scatter(&self, surface: &Surface8, random: &Vec2x8) -> Response8 {
+        self.ask(|shader| shader.scatter(surface, random))
+    }
+
+    #[inline(always)]
+    pub fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]> {
+        let mut all = None;
+        for &(index, lanes) in &self.present {
+            if let Some(own) = self.shaders[index].branches(surface, random, whitted) {
+                all = Some(lanes.select(own, all.unwrap_or(Lanes::ZERO)));
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,105 @@
+//! All triangle geometry: one merged tree for what stands still, and instances for the rest.
+
+use std::sync::Arc;
+
+use super::Objects;
+use crate::math::{Transform, Vec3};
+use crate::query::{InstanceBvh, TriangleBvh, Triangles};
+use crate::shape::Mesh;
+use crate::simd::{Compare, Vec3x8, per_lane, u32x8};
+
+/// An object that is a mesh. Its number here is its object number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Part {
+    /// Its place in [`Meshes::meshes`].
+    pub mesh: u32,
+    /// For a merged part, the number of its first triangle in the merged tree.
+    pub first_triangle: u32,
+    pub transform: Transform,
+    pub motion: Vec3,
+}
+
+#[derive(Default)]
+pub(crate) struct Meshes {
+    /// Each distinct mesh, and its own tree unless it is merged.
+    pub meshes: Vec<Mesh>,
+    pub trees: Vec<Option<Arc<TriangleBvh>>>,
+    /// The merged parts, then the instances.
+    pub parts: Vec<Part>,
+    pub merged_parts: usize,
+    /// The part of each merged triangle; empty if there is only one part.
+    pub owners: Vec<u32>,
+    pub merged: Option<TriangleBvh>,
+    pub instances: Option<InstanceBvh>,
+    pub smooth: bool,
+    pub colored: bool,
+}
+
+impl Meshes {
+    #[inline(always)]
+    pub fn owners_of(&self, merged_triangles: u32x8) -> u32x8 {
+        if self.owners.is_empty() {
+            return u32x8::splat(0);
+        }
+        u32x8::new(per_lane(|lane| self.owners[merged_triangles.as_array_ref()[lane] as usize]))
+    }
+
+    /// Each lane's mesh and its triangle's number there, given the part and the number that hits carry.
+    #[inline(always)]
+    pub fn locate(&self, parts: u32x8, primitives: u32x8) -> [(&Mesh, usize); 8] {
+        per_lane(
+            #[inline(always)]
+            |lane| {
+                let part = &self.parts[parts.as_array_ref()[lane] as usize];
+                (&self.meshes[part.mesh as usize], (primitives.as_array_ref()[lane] - part.first_triangle) as usize)
+            },
+        )
+    }
+
+    /// The corners in each mesh's own space.
+    #[inline(always)]
+    pub fn local_corners(&self, parts: u32x8, primitives: u32x8) -> [Vec3x8; 3] {
+        let first = parts.as_array_ref()[0];
+        if parts.equals(u32x8::splat(first)).all() {
+            let part = &self.parts[first as usize];
+            let positions = self.meshes[part.mesh as usize].positions();
+            return (&positions.values[..], &positions.indices[..])
+                .corners(primitives - u32x8::splat(part.first_triangle));
+        }
+        let located = self.locate(parts, primitives);
+        corners_of(per_lane(
+            #[inline(always)]
+            |lane| located[lane].0.positions().corners(located[lane].1),
+        ))
+    }
+
+    /// The corners in the world at time 0.
+    #[inline(always)]
+    pub fn world_corners(&self, objects: &Objects, parts: u32x8, primitives: u32x8) -> [Vec3x8; 3] {
+        let [a, b, c] = self.local_corners(parts, primitives);
+        match objects.placements(parts) {
+            Some((place, _)) => [place.to_world.point(a), place.to_world.point(b), place.to_world.point(c)],
+            None => [a, b, c],
+        }
+    }
+}
+
+/// Turns eight triangles' corners into three wide corners.
+#[inline(always)]
+pub(super) fn corners_of(triangles: [[Vec3; 3]; 8]) -> [Vec3x8; 3] {
+    let corner = |corner: usize| crate::math::gather3(per_lane(|lane| triangles[lane][corner]));
+    [corner(0), corner(1), corner(2)]
+}
+
+/// The merged parts, as the builder reads them.
+impl Triangles for (&Meshes, &Objects) {
+    fn count(&self) -> usize {
+        let last = self.0.parts[..self.0.merged_parts].last();
+        last.map_or(0, |last| last.first_triangle as usize + self.0.meshes[last.mesh as usize].triangle_count())
+    }
+
+    #[inline(always)]
+    fn corners(&self, triangles: u32x8) -> [Vec3x8; 3] {
+        self.0.world_corners(self.1, self.0.owners_of(triangles), triangles)
+    }
+}

@@ -1,0 +1,100 @@
+//! The surface of a mesh at a hit: normals, rounding error and texture coordinates.
+
+use super::meshes::corners_of;
+use super::{Meshes, Objects};
+use crate::math::{Hit8, Ray8, Surface8, Vec2, Vec3, cross, dot, gather2, length, max_component, normalize, unit_or};
+use crate::shape::Mesh;
+use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, per_lane, splat, u32x8};
+
+#[inline(always)]
+fn blend([a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) -> Vec3x8 {
+    a.mul_add(Vec3x8::broadcast(weights[0]), b.mul_add(Vec3x8::broadcast(weights[1]), c * weights[2]))
+}
+
+impl Meshes {
+    /// Fills in `surface` for hits on `parts`. Every lane must name a real triangle.
+    #[inline(always)]
+    pub fn describe(
+        &self,
+        objects: &Objects,
+        parts: u32x8,
+        (rays, hits): (&Ray8, &Hit8),
+        painted: bool,
+        surface: &mut Surface8,
+    ) {
+        let (local, placements) = (self.local_corners(parts, hits.primitive), objects.placements(parts));
+        let (mut corners, mut handedness, mut shift) = (local, splat(1.0), Vec3x8::ZERO);
+        if let Some((place, _)) = &placements {
+            let moved = |corner| place.motion.mul_add(Vec3x8::broadcast(rays.time), place.to_world.point(corner));
+            (corners, handedness) = ([moved(local[0]), moved(local[1]), moved(local[2])], place.handedness);
+            shift = place.to_world.translation.abs();
+        }
+        let [a, b, c] = corners;
+        let area = cross(b - a, c - a);
+        // Scaling first keeps the squares of very small and very large areas in range.
+        let face = normalize(area * (handedness / max_component(area.abs())));
+        let along_ray = rays.at(hits.t);
+        surface.position = face.mul_add(Vec3x8::broadcast(dot(face, a - along_ray)), along_ray);
+        (surface.normal, surface.face_normal, surface.bulge, surface.object) = (face, face, Vec3x8::ZERO, parts);
+        // Only coordinates along the normal can move a point off the plane, so a vast floor stays exact.
+        let extent = a.abs().max_by_component(b.abs()).max_by_component(c.abs()) + shift;
+        let elsewhere = max_component(along_ray.abs()) + hits.t;
+        surface.error = dot(face.abs(), extent).mul_add(splat(4.0 * f32::EPSILON), elsewhere * f32::EPSILON);
+        if !self.smooth && !painted {
+            return;
+        }
+
+        let located = self.locate(parts, hits.primitive);
+        let (u, v) = (clamp(hits.u, 0.0, 1.0), clamp(hits.v, 0.0, 1.0));
+        let weights = [splat(1.0) - u - v, u, v];
+        if self.smooth && located.iter().any(|(mesh, _)| mesh.normals().is_some()) {
+            let mut normals = corners_of(per_lane(
+                #[inline(always)]
+                |lane| located[lane].0.normals().map_or([Vec3::zero(); 3], |normals| normals.corners(located[lane].1)),
+            ));
+            if let Some((place, placed)) = &placements {
+                let to_local = place.to_world.inverse().0;
+                normals = placed.select(normals.map(|normal| to_local.transposed(normal)), normals);
+            }
+            smoothen(surface, corners, normals, weights);
+        }
+        if painted {
+            surface.local = blend(local, weights);
+            map(surface, &located, corners, weights);
+        }
+    }
+}
+
+#[inline(always)]
+fn smoothen(surface: &mut Surface8, corners: [Vec3x8; 3], normals: [Vec3x8; 3], weights: [f32x8; 3]) {
+    surface.normal = unit_or(blend(normals, weights), surface.face_normal);
+    surface.face_normal *= splat(1.0).copysign(dot(surface.normal, surface.face_normal));
+    // Up to each corner's tangent plane (Hanika, "Hacking the Shadow Terminator", Ray Tracing Gems II, 2021).
+    let lift = |corner: usize| {
+        let (normal, depth) = (normals[corner], dot(corners[corner] - surface.position, normals[corner]));
+        depth.gt(0.0).keep(normal * (depth / dot(normal, normal)))
+    };
+    surface.bulge = blend([lift(0), lift(1), lift(2)], weights);
+}
+
+#[inline]
+fn map(surface: &mut Surface8, located: &[(&Mesh, usize); 8], [a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) {
+    const UNMAPPED: [Vec2; 3] = [Vec2::new(0.0, 0.0), Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)];
+    let uvs = located.map(|(mesh, triangle)| mesh.uvs().map_or(UNMAPPED, |uvs| uvs.corners(triangle)));
+    let [origin, second, third] = [0, 1, 2].map(|corner| gather2(per_lane(|lane| uvs[lane][corner])));
+    let (first, second): (Vec2x8, Vec2x8) = (second - origin, third - origin);
+    surface.uv = origin + first * weights[1] + second * weights[2];
+    let scale = splat(1.0) / (first.x * second.y - first.y * second.x);
+    let tangents = [((b - a) * second.y - (c - a) * first.y) * scale, ((c - a) * first.x - (b - a) * second.x) * scale];
+    // Texture coordinates that enclose no area give no directions, and then any will do.
+    let frame = crate::math::Frame8::around(surface.normal);
+    surface.tangents = (length(tangents[0]) + length(tangents[1])).lt(1e18).select(tangents, [frame.x, frame.y]);
+
+    surface.color = Vec3x8::one();
+    if located.iter().any(|(mesh, _)| mesh.colors().is_some()) {
+        let colors =
+            located.map(|(mesh, triangle)| mesh.colors().map_or([Vec3::one(); 3], |colors| colors.corners(triangle)));
+        let [a, b, c] = corners_of(colors);
+        surface.color = a + (b - a) * weights[1] + (c - a) * weights[2];
+    }
+}

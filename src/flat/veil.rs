@@ -1,0 +1,85 @@
+//! The hit filter for surfaces that do not stop every ray: cutouts, and materials that only dim shadows.
+
+use bytemuck::cast;
+
+use super::FlatScene;
+use crate::math::{Hit8, Ray8, Surface8, any_positive, lane3};
+use crate::query::{Candidates8, Counter, Hooks};
+use crate::sampling::{hash, unit_float};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, per_lane, u32x8};
+
+pub(crate) struct Veil<'a> {
+    pub scene: &'a FlatScene,
+    pub rays: &'a [Ray8],
+    /// For shadow rays that translucent surfaces dim: the light that each one carries.
+    pub light: Option<&'a mut [Vec3x8]>,
+    /// For each ray, an object that it passes through; empty if there are none.
+    pub ignored: &'a [u32x8],
+}
+
+impl Veil<'_> {
+    /// Whether filtering would change anything.
+    pub fn is_needed(&self) -> bool {
+        let finishes = &self.scene.materials.finishes;
+        finishes.cutouts.is_used()
+            || self.light.is_some() && finishes.shadow_passages.is_used()
+            || !self.ignored.is_empty()
+    }
+
+    /// The lanes of `live` that fall into a hole.
+    fn cut_away(&self, candidates: &Candidates8, materials: u32x8, live: Mask8) -> Mask8 {
+        let (cutouts, cut) = self.scene.materials.finishes.cutouts.gather(materials);
+        let live = live & cut;
+        if live.none() {
+            return live;
+        }
+        let (rays, mut alpha) = (Ray8::pick(self.rays, live.fill(candidates.ray)), cutouts.alpha.color.x);
+        let mut textures = cutouts.alpha.textures(live, &self.scene.textures).peekable();
+        if textures.peek().is_some() {
+            let (mut surface, nothing) = (Surface8::ZERO, u32x8::splat(Hit8::NOTHING));
+            self.scene.describe(
+                &rays,
+                &Hit8 { primitive: live.select(candidates.hit.primitive, nothing), ..candidates.hit },
+                &mut surface,
+            );
+            textures.for_each(|(texture, lanes)| alpha = lanes.select(alpha * texture.alpha(&surface, lanes), alpha));
+        }
+        // The ray and the distance decide, so the answer is the same in any order, and on both sides of an edge.
+        let parts =
+            [rays.origin.x + rays.origin.y, rays.direction.x, rays.direction.y, rays.direction.z, candidates.hit.t];
+        let random =
+            unit_float(parts.into_iter().fold(u32x8::splat(1), |state, part| hash(state ^ cast::<_, u32x8>(part))));
+        live & cutouts.threshold.lt(0.0).select(alpha.le(random), alpha.lt(cutouts.threshold))
+    }
+}
+
+impl Counter for Veil<'_> {}
+
+impl Hooks for Veil<'_> {
+    fn filters(&self) -> bool {
+        true
+    }
+
+    fn filter(&mut self, candidates: &Candidates8) -> Mask8 {
+        let (geometry, finishes, mut solid) = (&self.scene.geometry, &self.scene.materials.finishes, candidates.live);
+        let (objects, rays) = (geometry.objects_hit(&candidates.hit, solid), solid.fill(candidates.ray).to_array());
+        let materials = geometry.objects.field(objects, |object| object.material);
+        if !self.ignored.is_empty() {
+            let ignored: &[u32] = bytemuck::cast_slice(self.ignored);
+            solid &= !objects.equals(u32x8::new(per_lane(|lane| ignored[rays[lane] as usize])));
+        }
+        if finishes.cutouts.is_used() {
+            solid &= !self.cut_away(candidates, materials, solid);
+        }
+        if let Some(light) = self.light.as_deref_mut().filter(|_| finishes.shadow_passages.is_used()) {
+            let passages = finishes.shadow_passages.gather(materials);
+            let passes = solid & any_positive(passages);
+            for lane in (passes & !candidates.repeated).lanes() {
+                let (ray, passage) = (rays[lane] as usize, crate::math::splat3(lane3(&passages, lane)));
+                light[ray / 8] = Mask8::from_bits(1 << (ray % 8)).select(light[ray / 8] * passage, light[ray / 8]);
+            }
+            solid &= !passes;
+        }
+        solid
+    }
+}

@@ -1,0 +1,30 @@
+//! Cameras into views.
+
+use std::sync::Arc;
+
+use hecs::{Entity, World};
+
+use super::{Draft, visible};
+use crate::camera::{Camera, Lens};
+use crate::diagnostic::Result;
+use crate::flat::View;
+use crate::scene::{GlobalTransform, Name};
+use crate::settings::RenderSettings;
+
+pub(crate) fn flatten_cameras<C: Camera + Clone>(world: &World, draft: &mut Draft) -> Result<()> {
+    let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&C, Option<&Lens>, Option<&RenderSettings>))>();
+    for (entity, place, (camera, lens, settings)) in visible(query.iter()) {
+        let (lens, settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
+        let camera = Arc::new(camera.clone());
+        draft.views.push((entity, View { name: String::new(), camera, transform: place.transform, lens, settings }));
+    }
+    Ok(())
+}
+
+pub(super) fn finish(world: &World, draft: &mut Draft) {
+    draft.views.sort_by_key(|(entity, _)| entity.id());
+    for (number, (entity, view)) in (1_u32..).zip(draft.views.drain(..)) {
+        let name = world.get::<&Name>(entity).map_or_else(|_| number.to_string(), |name| name.0.clone());
+        draft.scene.views.push(View { name, ..view });
+    }
+}

@@ -1,0 +1,64 @@
+//! Lights and environments into tables.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use hecs::{Entity, World};
+
+use super::{Draft, visible};
+use crate::diagnostic::Result;
+use crate::flat::{LightTable, PlacedEnvironment, Source};
+use crate::light::{AmbientLight, Environment, Light};
+use crate::math::{Transform, Vec3};
+use crate::sampling::Distribution;
+use crate::scene::GlobalTransform;
+use crate::simd::{Lanes, Table, Vec2x8};
+
+impl Draft {
+    fn scene_radius(&self) -> f32 {
+        Some(self.scene.bounds().size().mag() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0)
+    }
+
+    fn add_source(&mut self, entity: Entity, row: u32, power: f32, extended: bool) {
+        let (lights, entity) = (&mut self.scene.lights, entity.to_bits().get());
+        lights.sources.push(Source { entity, group: lights.groups.len(), first_row: row, rows: None, extended });
+        self.powers.push(power);
+    }
+}
+
+pub(crate) fn flatten_lights<L: Light>(world: &World, draft: &mut Draft) -> Result<()> {
+    let mut query = world.query::<(Entity, Option<&GlobalTransform>, &L)>();
+    let found = visible(query.iter());
+    if !found.is_empty() {
+        let (radius, mut table) = (draft.scene_radius(), Table::default());
+        for (entity, place, light) in found {
+            draft.add_source(entity, table.push(&light.wide(&place.transform)), light.power(radius), L::EXTENDED);
+        }
+        draft.scene.lights.groups.push((Box::new(LightTable::<L>(table)), draft.powers.len() as u32));
+    }
+    Ok(())
+}
+
+pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft: &mut Draft) -> Result<()> {
+    for (entity, place, environment) in visible(world.query::<(Entity, Option<&GlobalTransform>, &E)>().iter()) {
+        let turn = Transform { translation: Vec3::zero(), ..place.transform };
+        let Some(back) = turn.inverse() else { continue };
+        let light = environment.sample(Vec2x8::ZERO).map(|_| draft.powers.len() as u32);
+        let turn = (turn != Transform::IDENTITY).then_some([turn, back]);
+        let placed = PlacedEnvironment { environment: Arc::new(environment.clone()), turn, light };
+        if light.is_some() {
+            draft.add_source(entity, 0, (PI * draft.scene_radius()).powi(2) * environment.mean(), true);
+            draft.scene.lights.groups.push((Box::new(placed.clone()), draft.powers.len() as u32));
+        }
+        draft.scene.lights.environments.push(placed);
+    }
+    Ok(())
+}
+
+pub(super) fn finish(world: &World, draft: &mut Draft) {
+    let mut ambient = world.query::<(Entity, Option<&GlobalTransform>, &AmbientLight)>();
+    draft.scene.lights.ambient = visible(ambient.iter()).iter().map(|(_, _, light)| light.radiance).sum();
+    draft.scene.lights.by_power = Distribution::new(&draft.powers, draft.powers.len());
+    let total: f64 = draft.powers.iter().copied().map(f64::from).sum();
+    super::meshes::share_out_power(draft, total as f32);
+}

@@ -1,0 +1,98 @@
+//! What meshes and shapes have in common: a material, a placement and perhaps a glow.
+
+use hecs::{Entity, ViewBorrow, World};
+
+use super::Draft;
+use crate::diagnostic::{Error, Result};
+use crate::flat::{Emission8, NO_EMITTER, Object, Placement8};
+use crate::light::{Emissive, brightness};
+use crate::math::{Transform, Vec3};
+use crate::scene::{MaterialRef, Motion, label};
+use crate::simd::{Lanes, Mask8};
+
+/// The components that any object may have.
+#[derive(hecs::Query, Clone, Copy)]
+pub(super) struct Extras<'a> {
+    material: Option<&'a MaterialRef>,
+    motion: Option<&'a Motion>,
+}
+
+impl Extras<'_> {
+    #[inline]
+    pub fn motion(&self) -> Vec3 {
+        self.motion.map_or(Vec3::zero(), |motion| motion.shift)
+    }
+}
+
+/// An object whose glow is to be sampled as a light.
+pub(super) struct Glow {
+    pub entity: Entity,
+    pub object: u32,
+    /// Its row among the emissions.
+    pub emitter: u32,
+    pub radiance: Vec3,
+    pub two_sided: bool,
+}
+
+pub(super) struct ObjectWriter<'w> {
+    world: &'w World,
+    emissives: ViewBorrow<'w, &'static Emissive>,
+    any_emissive: bool,
+    pub glows: Vec<Glow>,
+}
+
+impl<'w> ObjectWriter<'w> {
+    pub fn new(world: &'w World) -> Self {
+        let any_emissive = world.query::<&Emissive>().iter().next().is_some();
+        Self { world, emissives: world.view(), any_emissive, glows: Vec::new() }
+    }
+
+    /// Appends an entity to the scene's objects.
+    #[inline]
+    pub fn add(&mut self, draft: &mut Draft, entity: Entity, transform: &Transform, extras: Extras) -> Result<()> {
+        let owner = extras.material.map_or(entity, |material| material.0);
+        let emissive =
+            self.any_emissive.then(|| self.emissives.get(entity).or_else(|| self.emissives.get(owner))).flatten();
+        let material = draft.material_of(owner).filter(|_| owner == entity || self.world.contains(owner));
+        if material.is_none() && owner != entity && emissive.is_none() {
+            let [user, owner] = [entity, owner].map(|entity| label(self.world, entity));
+            return Err(Error::new(format!(
+                "{user} uses the material of {owner}, which has none of a registered type"
+            )));
+        }
+        let (scene, motion) = (&mut draft.scene, extras.motion());
+        let objects = &mut scene.geometry.objects;
+        let placed = *transform != Transform::IDENTITY || motion != Vec3::zero();
+        let placement = if placed { objects.placements.push(&Placement8::new(transform, motion)) } else { 0 };
+        let mut emitter = NO_EMITTER;
+        if let Some(&Emissive { ref radiance, two_sided }) =
+            emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)
+        {
+            if motion != Vec3::zero() {
+                return Err(Error::new(format!("{} cannot both glow and have motion blur", label(self.world, entity))));
+            }
+            let row = Emission8 {
+                radiance: radiance.wide(&mut scene.textures),
+                two_sided: Mask8::splat(two_sided),
+                ..Lanes::ZERO
+            };
+            emitter = scene.lights.emissions.push(&row);
+            if radiance.texture.is_none() {
+                self.glows.push(Glow {
+                    entity,
+                    object: objects.list.len() as u32,
+                    emitter,
+                    radiance: radiance.color,
+                    two_sided,
+                });
+            }
+        }
+        objects.list.push(Object {
+            entity: entity.to_bits().get(),
+            material: material.unwrap_or(0),
+            emitter,
+            placement,
+        });
+        Ok(())
+    }
+}

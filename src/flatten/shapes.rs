@@ -1,0 +1,81 @@
+//! Analytic shapes into one tree per type.
+
+use std::any::Any;
+use std::f32::consts::PI;
+
+use hecs::{Entity, World};
+
+use super::objects::{Extras, Glow, ObjectWriter};
+use super::{Draft, visible};
+use crate::diagnostic::Result;
+use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes, Source};
+use crate::light::brightness;
+use crate::math::{Transform, Vec3};
+use crate::query::{Placed, ShapeBvh};
+use crate::scene::GlobalTransform;
+use crate::shape::Shape;
+use crate::simd::{Mask8, u32x8};
+
+pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Result<()> {
+    let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&S, Extras))>();
+    let found = visible(query.iter());
+    if found.is_empty() {
+        return Ok(());
+    }
+    let (first_object, first_emitter) =
+        (draft.scene.geometry.objects.list.len() as u32, draft.scene.lights.emissions.len());
+    let (mut writer, mut placed) = (ObjectWriter::new(world), Vec::with_capacity(found.len()));
+    draft.scene.geometry.objects.list.reserve(found.len());
+    for (entity, place, (shape, extras)) in found {
+        let (mut shape, mut transform, motion) = (shape.clone(), place.transform, extras.motion());
+        if transform != Transform::IDENTITY {
+            if !transform.is_invertible() {
+                continue;
+            }
+            // Textures are laid out in the shape's own space, which baking the transform in would lose.
+            if let Some(baked) = shape.transformed(&transform).filter(|_| !draft.textured_world) {
+                (shape, transform) = (baked, Transform::IDENTITY);
+            }
+        }
+        writer.add(draft, entity, &transform, extras)?;
+        let placement =
+            (transform != Transform::IDENTITY || motion != Vec3::zero()).then(|| Box::new((transform, motion)));
+        placed.push(Placed { shape, placement });
+    }
+    let emissions = &mut draft.scene.lights.emissions;
+    for row in first_emitter as u32..emissions.len() as u32 {
+        emissions.set(row, &Emission8 { two_sided: Mask8::ALL, ..emissions.splat(row) });
+    }
+    add_lights(writer.glows.iter().map(|glow| (glow, &placed[(glow.object - first_object) as usize])), draft);
+
+    let unchanged =
+        |old: &dyn ShapeGroup| (old as &dyn Any).downcast_ref::<Shapes<S>>().is_some_and(|old| old.placed == placed);
+    let group = match draft.old_shapes.iter().position(|old| unchanged(&**old)) {
+        Some(at) => draft.old_shapes.swap_remove(at),
+        None => {
+            draft.work.shape_trees_built += 1;
+            Box::new(Shapes { tree: ShapeBvh::new(&placed), placed })
+        }
+    };
+    draft.scene.geometry.shapes.push((group, first_object));
+    Ok(())
+}
+
+fn add_lights<'a, S: Shape>(glows: impl Iterator<Item = (&'a Glow, &'a Placed<S>)>, draft: &mut Draft) {
+    let (lights, mut group) = (&mut draft.scene.lights, ShapeLights::default());
+    let first = lights.next_number();
+    for (glow, Placed { shape, placement }) in glows {
+        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0) else { continue };
+        let transform = placement.as_ref().map_or(Transform::IDENTITY, |placement| placement.0);
+        let row = group.push(shape, ball, &transform, glow.radiance);
+        let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
+        draft.powers.push(PI * area * brightness(glow.radiance));
+        let emission = Emission8 { shape_light: u32x8::splat(first + row + 1), ..lights.emissions.splat(glow.emitter) };
+        lights.emissions.set(glow.emitter, &emission);
+        let entity = glow.entity.to_bits().get();
+        lights.sources.push(Source { entity, group: lights.groups.len(), first_row: row, rows: None, extended: true });
+    }
+    if draft.powers.len() as u32 > first {
+        lights.groups.push((Box::new(group), draft.powers.len() as u32));
+    }
+}

@@ -1,0 +1,17 @@
+//! The scene formats. Each translates a file's conventions into components and settings, and only spawns entities.
+
+pub mod course;
+pub mod lines;
+pub mod models;
+pub mod words;
+
+use crate::registry::Registry;
+
+/// All built-in types and formats.
+impl Default for Registry {
+    fn default() -> Self {
+        [lines::register, course::register, models::register]
+            .iter()
+            .fold(Self::with_builtin_types(), |all, add| add(all))
+    }
+}

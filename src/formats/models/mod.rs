@@ -1,0 +1,7 @@
+//! OBJ, PLY and glTF models.
+
+use crate::registry::Registry;
+
+pub(super) fn register(registry: Registry) -> Registry {
+    registry
+}

@@ -1,0 +1,172 @@
+//! The output formats. Files appear whole or not at all.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::Picture;
+use crate::diagnostic::{Error, Result};
+
+crate::choice! {
+    /// A kind of image file, named by its extension.
+    pub enum FileFormat {
+        /// 8 bits a channel, with alpha if the picture has it.
+        Png = "png",
+        /// 8 bits a channel as text (P3), one pixel a line.
+        Ppm = "ppm",
+        /// Linear 32-bit floats, with every channel.
+        Exr = "exr",
+        /// Linear 32-bit floats, colour only.
+        Pfm = "pfm",
+    }
+}
+
+impl FileFormat {
+    /// The format that a path's extension names, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        crate::params::Choice::named(&path.extension()?.to_str()?.to_ascii_lowercase())
+    }
+
+    /// Whether it holds radiance, not display levels.
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Exr | Self::Pfm)
+    }
+}
+
+/// Runs `write` on a temporary file that then takes the place of `path`, or of the file that `path` links to.
+/// With `durable`, the data is on the disk before the old file goes.
+pub fn write_atomically<T>(path: &Path, durable: bool, write: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
+    let attempt = || -> io::Result<T> {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let old = target.metadata().ok();
+        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only or not an ordinary file"));
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+        let temporary = tempfile::Builder::new().prefix(".raypack-").make_in(folder, create)?;
+        let written = write(temporary.as_file())?;
+        old.map(|old| temporary.as_file().set_permissions(old.permissions())).transpose()?;
+        if durable {
+            temporary.as_file().sync_all()?;
+        }
+        temporary.persist(&target).map(|_| written).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|cause| {
+        let cause = std::error::Error::source(&cause).map_or_else(|| cause.to_string(), ToString::to_string);
+        Error::new(format!("cannot write the file: {}", cause.split(" at path ").next().unwrap_or_default()))
+            .in_file(path)
+    })
+}
+
+/// Writes a PNG or PPM file from the top, a few rows at a time.
+pub struct RowWriter(Sink);
+
+enum Sink {
+    Png(Box<png::StreamWriter<'static, File>>),
+    Ppm(File),
+}
+
+impl RowWriter {
+    /// Writes the header. Rows have four bytes a pixel with `alpha`, which only PNG can store, and otherwise three.
+    pub fn new(file: &File, format: FileFormat, [width, height]: [u32; 2], alpha: bool) -> io::Result<Self> {
+        let mut file = file.try_clone()?;
+        if format == FileFormat::Ppm {
+            file.write_all(format!("P3\n{width} {height}\n255\n").as_bytes())?;
+            return Ok(Self(Sink::Ppm(file)));
+        }
+        let mut encoder = png::Encoder::new(file, width, height);
+        encoder.set_color(if alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        encoder.set_compression(png::Compression::Fastest);
+        Ok(Self(Sink::Png(Box::new(encoder.write_header()?.into_stream_writer_with_size(1 << 16)?))))
+    }
+
+    /// Appends whole rows.
+    pub fn write(&mut self, rows: &[u8]) -> io::Result<()> {
+        match &mut self.0 {
+            Sink::Png(writer) => writer.write_all(rows),
+            Sink::Ppm(file) => rows.chunks(3 << 13).try_for_each(|pixels| file.write_all(&as_text(pixels))),
+        }
+    }
+
+    /// Ends the file.
+    pub fn finish(self) -> io::Result<()> {
+        match self.0 {
+            Sink::Png(writer) => Ok(writer.finish()?),
+            Sink::Ppm(_) => Ok(()),
+        }
+    }
+}
+
+/// One `r g b` line for each pixel. Formatting numbers one by one would take longer than rendering them.
+fn as_text(pixels: &[u8]) -> Vec<u8> {
+    static WORDS: std::sync::LazyLock<[([u8; 4], usize); 256]> = std::sync::LazyLock::new(|| {
+        std::array::from_fn(|level| {
+            let word = format!("{level:<4}");
+            (std::array::from_fn(|at| word.as_bytes()[at]), word.trim_end().len() + 1)
+        })
+    });
+    let (words, mut text, mut end) = (&*WORDS, vec![0; pixels.len() * 4], 0);
+    for pixel in pixels.chunks_exact(3) {
+        for &level in pixel {
+            let (word, length) = words[usize::from(level)];
+            text[end..end + 4].copy_from_slice(&word);
+            end += length;
+        }
+        text[end - 1] = b'\n';
+    }
+    text.truncate(end);
+    text
+}
+
+impl Picture {
+    /// Writes the picture in the format that the path's extension names.
+    ///
+    /// # Errors
+    /// If the extension is not `png`, `ppm`, `exr` or `pfm`, or the file cannot be written. An older file then stays.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let unknown = || Error::new("the name must end in .png, .ppm, .exr or .pfm").in_file(path);
+        let format = FileFormat::of(path).ok_or_else(unknown)?;
+        write_atomically(path, false, |file| match format {
+            FileFormat::Exr => self.write_exr(file, &[]),
+            FileFormat::Pfm => self.write_pfm(file),
+            FileFormat::Png | FileFormat::Ppm => {
+                let (mut bytes, mut alpha) = (self.to_bytes(), self.channel("A").is_some());
+                if alpha && format == FileFormat::Ppm {
+                    (bytes, alpha) = (bytes.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect(), false);
+                }
+                let mut writer = RowWriter::new(file, format, self.size, alpha)?;
+                writer.write(&bytes).and_then(|()| writer.finish())
+            }
+        })
+    }
+
+    /// Writes every channel, with `notes` as text attributes.
+    pub(crate) fn write_exr(&self, file: &File, notes: &[(&str, String)]) -> io::Result<()> {
+        use exr::prelude::*;
+        let channels =
+            self.channels.iter().map(|own| AnyChannel::new(own.name.as_str(), FlatSamples::F32(own.values.clone())));
+        let mut attributes = LayerAttributes::default();
+        attributes
+            .other
+            .extend(notes.iter().map(|(name, text)| ((*name).into(), AttributeValue::Text(text.as_str().into()))));
+        let encoding =
+            Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
+        let size = (self.size[0] as usize, self.size[1] as usize);
+        let image = Image::from_layer(Layer::new(size, attributes, encoding, AnyChannels::sort(channels.collect())));
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        image.write().non_parallel().to_buffered(&mut buffered).map_err(io::Error::other)?;
+        buffered.flush()
+    }
+
+    fn write_pfm(&self, file: &File) -> io::Result<()> {
+        let ([width, height], mut file) = (self.size, BufWriter::with_capacity(1 << 16, file));
+        write!(file, "PF\n{width} {height}\n{}\n", if cfg!(target_endian = "little") { "-1.0" } else { "1.0" })?;
+        for y in (0..height).rev() {
+            let row: Vec<[f32; 3]> = (0..width).map(|x| self.pixel(x, y).into()).collect();
+            file.write_all(bytemuck::cast_slice(&row))?;
+        }
+        file.flush()
+    }
+}

@@ -1,0 +1,142 @@
+//! How surfaces answer light. One trait serves both integrators.
+
+mod conductor;
+mod dielectric;
+mod diffuse;
+mod finish;
+mod fuzzy;
+mod glass;
+mod metal;
+mod microfacet;
+pub mod optics;
+mod pbr;
+mod phong;
+mod translucent;
+
+use std::f32::consts::FRAC_1_PI;
+
+pub use conductor::Conductor;
+pub use dielectric::Dielectric;
+pub use diffuse::Diffuse;
+pub use finish::{BumpMap, Cutout, NormalMap};
+pub use fuzzy::FuzzyMetal;
+pub use glass::Glass;
+pub use metal::Metal;
+pub use pbr::Pbr;
+pub use phong::{Highlight, Phong};
+pub use translucent::Translucent;
+
+use crate::math::{Frame8, Surface8, Vec3, dot};
+use crate::params::Element;
+use crate::sampling::cosine_hemisphere;
+use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat};
+use crate::texture::Textures;
+
+/// A material has a *spread* part, which lights can be sampled against, and up to two *branches*, which are single
+/// directions such as a mirror's. Whitted tracing lights the spread part and follows both branches. Path tracing
+/// lights it too, and then goes on by one of the three.
+///
+/// Only [`wide`](Self::wide), [`albedo`](Self::albedo) and [`spread`](Self::spread) are required.
+pub trait Material: Element {
+    /// Eight of these materials, field by field.
+    type Wide: Lanes;
+
+    /// This material in all eight lanes.
+    fn wide(&self, textures: &mut Textures) -> Self::Wide;
+
+    /// Applies textures and vertex colours. Runs before all that follows, in scenes that have any.
+    #[inline(always)]
+    fn paint(materials: &mut Self::Wide, surface: &Surface8, textures: &Textures) {
+        let _ = (materials, surface, textures);
+    }
+
+    /// Roughly the share of light that the spread part returns. It must be above 0 wherever that part is.
+    fn albedo(materials: &Self::Wide, surface: &Surface8) -> Vec3x8;
+
+    /// The radiance towards the viewer for a unit of light from `to_light`: the BSDF times the cosine.
+    fn spread(materials: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8;
+
+    /// Picks a direction for the spread part; by default with a cosine density on the viewer's side. Zero is none.
+    #[inline(always)]
+    fn sample(materials: &Self::Wide, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
+        let _ = materials;
+        Frame8::around(surface.facing_normal()).to_world(cosine_hemisphere(random))
+    }
+
+    /// The density per solid angle with which [`sample`](Self::sample) picks `direction`.
+    #[inline(always)]
+    fn density(materials: &Self::Wide, surface: &Surface8, direction: Vec3x8) -> f32x8 {
+        let _ = materials;
+        dot(surface.facing_normal(), direction).fast_max(splat(0.0)) * FRAC_1_PI
+    }
+
+    /// The radiance that needs no light to be sampled, given the scene's ambient light.
+    #[inline(always)]
+    fn unlit(materials: &Self::Wide, surface: &Surface8, ambient: Vec3x8) -> Vec3x8 {
+        Self::albedo(materials, surface) * ambient
+    }
+
+    /// The reflected and the transmitted branch. Call `random` only if it is needed.
+    #[inline(always)]
+    fn branches(materials: &Self::Wide, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
+        let _ = (materials, surface, random);
+        None
+    }
+
+    /// What Whitted tracing follows. Glossy materials add samples of their spread part, to show reflections.
+    #[inline(always)]
+    fn whitted_branches(
+        materials: &Self::Wide,
+        surface: &Surface8,
+        random: impl Fn() -> Vec2x8,
+    ) -> Option<[Branch8; 2]> {
+        Self::branches(materials, surface, random)
+    }
+
+    /// What fills objects of this material, if rays can enter them.
+    fn medium(&self) -> Option<Medium> {
+        None
+    }
+
+    /// The share of light that Whitted tracing lets straight through each surface into its shadow.
+    fn shadow_passage(&self) -> Vec3 {
+        Vec3::zero()
+    }
+}
+
+/// A material's branches, with a sample of its spread part as the first one where it is `glossy`.
+pub fn with_glossy_branch<M: Material>(
+    materials: &M::Wide,
+    surface: &Surface8,
+    glossy: Mask8,
+    random: impl Fn() -> Vec2x8,
+) -> [Branch8; 2] {
+    let mut branches = M::branches(materials, surface, &random).unwrap_or(Lanes::ZERO);
+    if glossy.any() {
+        let direction = M::sample(materials, surface, random());
+        let density = M::density(materials, surface, direction);
+        let weight =
+            (density.gt(0.0) & direction.mag_sq().gt(0.5)).keep(M::spread(materials, surface, direction) / density);
+        branches[0] = glossy.select(Branch8 { direction, weight }, branches[0]);
+    }
+    branches
+}
+
+crate::lanes! {
+    /// Eight single directions for light to come from.
+    pub struct Branch8 {
+        /// Of length 1.
+        pub direction: Vec3x8,
+        /// The share of that light that goes on to the viewer. Lanes with none are not traced.
+        pub weight: Vec3x8,
+    }
+}
+
+/// The inside of a transparent object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Medium {
+    /// Its refractive index, which objects within it see as [`Surface8::outer_ior`].
+    pub ior: f32,
+    /// Light fades by `exp(-absorption * distance)`.
+    pub absorption: Vec3,
+}

@@ -1,0 +1,43 @@
+//! The types that come with raypack.
+
+use super::Registry;
+use crate::{camera, light, material, scene, settings, shape, texture};
+
+impl Registry {
+    /// The built-in types, and no formats.
+    pub(crate) fn with_builtin_types() -> Self {
+        Self { types: Vec::new(), systems: Vec::new(), formats: Vec::new(), flatteners: Default::default() }
+            .shape::<shape::Sphere>("sphere")
+            .shape::<shape::Cylinder>("cylinder")
+            .shape::<shape::Plane>("plane")
+            // The first material holds the default one.
+            .material::<material::Diffuse>("diffuse")
+            .material::<material::Metal>("metal")
+            .material::<material::FuzzyMetal>("fuzzy_metal")
+            .material::<material::Glass>("glass")
+            .material::<material::Pbr>("pbr")
+            .material::<material::Phong>("phong")
+            .material::<material::Conductor>("conductor")
+            .material::<material::Dielectric>("dielectric")
+            .material::<material::Translucent>("translucent")
+            .texture::<texture::ImageTexture>("image")
+            .texture::<texture::Checker>("checker")
+            .texture::<texture::Noise>("noise")
+            .light::<light::PointLight>("point_light")
+            .light::<light::SpotLight>("spot_light")
+            .light::<light::DirectionalLight>("directional_light")
+            .light::<light::PanelLight>("panel_light")
+            .environment::<light::Sky>("sky")
+            .environment::<light::EnvironmentMap>("environment_map")
+            .component::<light::AmbientLight>("ambient_light")
+            .component::<light::Emissive>("emissive")
+            .camera::<camera::Perspective>("perspective")
+            .camera::<camera::Orthographic>("orthographic")
+            .component::<camera::Lens>("lens")
+            .component::<settings::RenderSettings>("render")
+            .component::<material::NormalMap>("normal_map")
+            .component::<material::BumpMap>("bump_map")
+            .component::<material::Cutout>("cutout")
+            .component::<scene::Motion>("motion")
+    }
+}

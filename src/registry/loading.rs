@@ -1,0 +1,121 @@
+//! What a format works with while it loads: the world, asset files and warnings.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hecs::World;
+
+use super::{Registry, SceneFile};
+use crate::diagnostic::{Error, Result, Source};
+use crate::image::Image;
+
+/// How many warnings are kept. A file with more has one fault many times over.
+const MAX_WARNINGS: usize = 20;
+/// How deeply scene files may include each other.
+const MAX_INCLUDE_DEPTH: usize = 16;
+
+/// Choices that change how a file is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoadOptions {
+    /// For formats with several sets of conventions: the set to use, in place of the one that the file suggests.
+    pub rules: Option<String>,
+    /// The caller will add light of its own, so a model without any needs none.
+    pub lit: bool,
+    /// The picture's size, if the caller will override it, so that an automatic camera can frame for it.
+    pub size: Option<[u32; 2]>,
+}
+
+/// What loading found out, besides the entities.
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
+    /// Every file that was read or looked for, the scene first.
+    pub inputs: Vec<PathBuf>,
+    /// Oddities that did not stop the load.
+    pub warnings: Vec<Error>,
+    /// Where the format's own convention puts the image, if it has one. Such a format also gives this extension to an
+    /// output name that has none.
+    pub default_output: Option<PathBuf>,
+    /// The lens to use when depth of field is asked for without numbers.
+    pub default_lens: Option<crate::camera::Lens>,
+    /// Whether the format heeded [`LoadOptions::rules`].
+    pub used_rules: bool,
+}
+
+/// A load in progress.
+pub struct Loading<'a> {
+    /// Where entities go.
+    pub world: &'a mut World,
+    /// What type names mean.
+    pub registry: &'a Registry,
+    /// The caller's choices.
+    pub options: &'a LoadOptions,
+    /// What the caller gets back.
+    pub loaded: &'a mut Loaded,
+    images: HashMap<PathBuf, Arc<Image>>,
+    depth: usize,
+}
+
+impl<'a> Loading<'a> {
+    /// Prepares to load into `world`.
+    pub fn new(world: &'a mut World, registry: &'a Registry, options: &'a LoadOptions, loaded: &'a mut Loaded) -> Self {
+        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0 }
+    }
+
+    /// Loads a file of any format: the scene itself, or, when a format calls this, a part of it.
+    pub fn load(&mut self, path: &Path) -> Result<()> {
+        let bytes = self.read(path)?;
+        self.load_bytes(path, &bytes)
+    }
+
+    /// As [`load`](Self::load), with the content already in memory.
+    pub fn load_bytes(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        if self.depth >= MAX_INCLUDE_DEPTH {
+            let message =
+                format!("files include each other in a cycle, or past the limit of {MAX_INCLUDE_DEPTH} levels");
+            return Err(Error::new(message).in_file(path));
+        }
+        let (format, is_root) = (self.registry.format_of(path, bytes)?, self.depth == 0);
+        self.depth += 1;
+        let outcome = format.load(SceneFile { path, bytes, is_root }, self);
+        self.depth -= 1;
+        outcome.map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a file and records it as an input, which output never replaces and `--watch` watches.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.loaded.inputs.push(path.to_owned());
+        let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the file: {cause}")).in_file(path);
+        // A device or a pipe might never end.
+        if !path.metadata().map_err(|cause| failed(&cause))?.is_file() {
+            return Err(failed(&"it is not an ordinary file"));
+        }
+        std::fs::read(path).map_err(|cause| failed(&cause))
+    }
+
+    /// Reads an image file, once however often it is named.
+    pub fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
+        if let Some(image) = self.images.get(path) {
+            return Ok(image.clone());
+        }
+        let image = Arc::new(Image::decode(&self.read(path)?).map_err(|error| error.in_file(path))?);
+        self.images.insert(path.to_owned(), image.clone());
+        Ok(image)
+    }
+
+    /// Where the asset that `scene` calls `name` is. Backslashes separate folders too. If there is nothing at that
+    /// path, as with an absolute one from another machine, a file of that name beside the scene stands in.
+    pub fn asset_path(scene: &Path, name: &str) -> PathBuf {
+        let (folder, name) = (scene.parent().unwrap_or(Path::new("")), name.trim().replace('\\', "/"));
+        let (written, beside) = (folder.join(&name), folder.join(name.rsplit('/').next().unwrap_or_default()));
+        if !written.exists() && beside.is_file() { beside } else { written }
+    }
+
+    /// Notes an oddity, which may have a span in `source`. Never use this where the picture would be wrong.
+    pub fn warn(&mut self, source: &Source, warning: Error) {
+        let warnings = &mut self.loaded.warnings;
+        if warnings.len() < MAX_WARNINGS && warnings.iter().all(|known| known.message() != warning.message()) {
+            warnings.push(source.locate(warning));
+        }
+    }
+}

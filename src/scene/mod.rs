@@ -1,0 +1,54 @@
+//! The world: the components that give entities names, places, materials and movement.
+//!
+//! Shapes, materials, lights and cameras are components too, and live in their own modules.
+
+mod animation;
+mod hierarchy;
+
+pub use animation::{Animation, Ease, Keyframes, Time, Tween, animate};
+pub use hecs::{Entity, World};
+pub use hierarchy::{GlobalTransform, MAX_NESTING, Parent, propagate_transforms};
+
+pub use crate::math::Transform;
+use crate::math::Vec3;
+
+/// What an entity is called in messages, in scene files and by `--camera`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name(pub String);
+
+impl From<&str> for Name {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+/// Uses the material of another entity. An object with neither this nor a material of its own is matte grey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MaterialRef(pub Entity);
+
+/// Draws an instance of another entity's [`Mesh`](crate::shape::Mesh).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeshRef(pub Entity);
+
+/// Leaves an entity and its descendants out of the picture. Others may still use its mesh or material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hidden;
+
+/// Promises that an entity will move, so that its mesh and its descendants' keep trees of their own.
+/// Without it they are merged with all else that stands still, and moving them costs more. [`Animation`] implies it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dynamic;
+
+crate::element! {
+    /// Blurs a mesh or a shape by moving it while the shutter is open.
+    #[derive(Copy, PartialEq)]
+    pub struct Motion {
+        /// How far it goes, in world space.
+        pub shift: Vec3 = Vec3::zero(),
+    }
+}
+
+/// An entity as messages name it.
+pub fn label(world: &World, entity: Entity) -> String {
+    world.get::<&Name>(entity).map_or_else(|_| format!("entity {}", entity.id()), |name| format!("`{}`", name.0))
+}

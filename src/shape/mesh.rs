@@ -1,0 +1,211 @@
+//! Indexed triangle meshes.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Error, Result};
+use crate::math::{Aabb, Vec2, Vec3};
+
+/// Values at the corners of a mesh's triangles.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute<T> {
+    /// The values.
+    pub values: Arc<Vec<T>>,
+    /// For each triangle, which three values its corners have.
+    pub indices: Arc<Vec<[u32; 3]>>,
+}
+
+impl<T: Copy> Attribute<T> {
+    /// The values at the corners of one triangle.
+    #[inline(always)]
+    pub fn corners(&self, triangle: usize) -> [T; 3] {
+        let [a, b, c] = self.indices[triangle];
+        [self.values[a as usize], self.values[b as usize], self.values[c as usize]]
+    }
+
+    fn checked(self, what: &str, triangles: usize) -> Result<Self> {
+        let (count, highest) = (self.values.len(), self.indices.as_flattened().iter().copied().max());
+        match highest {
+            Some(index) if index as usize >= count => {
+                Err(Error::new(format!("a triangle uses {what} {index}, counting from 0, but there are only {count}")))
+            }
+            _ if self.indices.len() != triangles => Err(Error::new(format!(
+                "{} triangles have a {what} index, but the mesh has {triangles}",
+                self.indices.len()
+            ))),
+            _ => Ok(self),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Parts {
+    positions: Attribute<Vec3>,
+    normals: Option<Attribute<Vec3>>,
+    uvs: Option<Attribute<Vec2>>,
+    colors: Option<Attribute<Vec3>>,
+}
+
+/// A triangle mesh, whose fronts wind counter-clockwise.
+///
+/// Clones share their data. Entities that hold clones of one mesh become instances of one tree.
+///
+/// ```
+/// use raypack::math::Vec3;
+/// use raypack::shape::Mesh;
+///
+/// let mut mesh = Mesh::new(vec![Vec3::zero(), Vec3::unit_x(), Vec3::unit_y()], vec![[0, 1, 2]])?;
+/// mesh.positions_mut()[2].y = 5.0;
+/// assert_eq!(mesh.bounds().max.y, 5.0);
+/// # Ok::<(), raypack::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Mesh(Arc<Parts>);
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Mesh {
+    /// A flat-shaded mesh. Several meshes may share one list of positions.
+    ///
+    /// # Errors
+    /// If an index is not that of a position.
+    pub fn new(positions: impl Into<Arc<Vec<Vec3>>>, triangles: impl Into<Arc<Vec<[u32; 3]>>>) -> Result<Self> {
+        let positions = Attribute { values: positions.into(), indices: triangles.into() };
+        let count = positions.indices.len();
+        Ok(Self(Arc::new(Parts {
+            positions: positions.checked("vertex", count)?,
+            normals: None,
+            uvs: None,
+            colors: None,
+        })))
+    }
+
+    /// A quadrilateral from its corners in counter-clockwise order, starting at a texture's bottom left.
+    pub fn quad(corners: [impl Into<Vec3>; 4]) -> Self {
+        let indices = Arc::new(vec![[0, 1, 2], [0, 2, 3]]);
+        let uvs = Arc::new([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]].map(Vec2::from).to_vec());
+        let positions = Attribute { values: Arc::new(corners.map(Into::into).to_vec()), indices: indices.clone() };
+        Self(Arc::new(Parts { positions, normals: None, uvs: Some(Attribute { values: uvs, indices }), colors: None }))
+    }
+
+    /// An attribute with one value for each position.
+    pub fn per_vertex<T>(&self, values: impl Into<Arc<Vec<T>>>) -> Attribute<T> {
+        Attribute { values: values.into(), indices: self.0.positions.indices.clone() }
+    }
+
+    /// Adds shading normals. Triangles whose normals are zero stay flat.
+    ///
+    /// # Errors
+    /// This and the next two fail if the indices do not fit the mesh or the values.
+    pub fn with_normals(mut self, normals: Attribute<Vec3>) -> Result<Self> {
+        Arc::make_mut(&mut self.0).normals = Some(normals.checked("normal", self.triangle_count())?);
+        Ok(self)
+    }
+
+    /// Adds texture coordinates, with v = 0 at an image's top.
+    pub fn with_uvs(mut self, uvs: Attribute<Vec2>) -> Result<Self> {
+        Arc::make_mut(&mut self.0).uvs = Some(uvs.checked("texture coordinate", self.triangle_count())?);
+        Ok(self)
+    }
+
+    /// Adds linear colours, which multiply the material's own.
+    pub fn with_colors(mut self, colors: Attribute<Vec3>) -> Result<Self> {
+        Arc::make_mut(&mut self.0).colors = Some(colors.checked("colour", self.triangle_count())?);
+        Ok(self)
+    }
+
+    /// Gives each vertex the area-weighted mean of the normals of its triangles.
+    pub fn smoothed(mut self) -> Self {
+        let Attribute { values: positions, indices } = self.positions();
+        let (mut own_indices, mut count) = (indices.clone(), positions.len());
+        // A small mesh in a large shared vertex list must not pay for the whole list.
+        if positions.len() > 4 * indices.len() {
+            let mut used = indices.as_flattened().to_vec();
+            used.sort_unstable();
+            used.dedup();
+            let renumber =
+                |corners: &[u32; 3]| corners.map(|index| used.partition_point(|&other| other < index) as u32);
+            (own_indices, count) = (Arc::new(indices.iter().map(renumber).collect()), used.len());
+        }
+        let mut normals = vec![Vec3::zero(); count];
+        for (triangle, corners) in own_indices.iter().enumerate() {
+            let [a, b, c] = self.positions().corners(triangle);
+            corners.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
+        }
+        for normal in &mut normals {
+            let largest = normal.abs().component_max();
+            *normal = if largest > 0.0 { (*normal / largest).normalized() } else { Vec3::zero() };
+        }
+        Arc::make_mut(&mut self.0).normals = Some(Attribute { values: Arc::new(normals), indices: own_indices });
+        self
+    }
+
+    /// Drops the shading normals.
+    pub fn faceted(mut self) -> Self {
+        if self.normals().is_some() {
+            Arc::make_mut(&mut self.0).normals = None;
+        }
+        self
+    }
+
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.0.positions.indices.len()
+    }
+
+    /// The corners.
+    #[inline(always)]
+    pub fn positions(&self) -> &Attribute<Vec3> {
+        &self.0.positions
+    }
+
+    /// The positions, for moving. Other clones keep the old ones, and the next frame refits this mesh's tree.
+    pub fn positions_mut(&mut self) -> &mut [Vec3] {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.0).positions.values).as_mut_slice()
+    }
+
+    /// The shading normals, if any.
+    #[inline(always)]
+    pub fn normals(&self) -> Option<&Attribute<Vec3>> {
+        self.0.normals.as_ref()
+    }
+
+    /// The texture coordinates, if any.
+    #[inline(always)]
+    pub fn uvs(&self) -> Option<&Attribute<Vec2>> {
+        self.0.uvs.as_ref()
+    }
+
+    /// The vertex colours, if any.
+    #[inline(always)]
+    pub fn colors(&self) -> Option<&Attribute<Vec3>> {
+        self.0.colors.as_ref()
+    }
+
+    /// A box around the vertices that triangles use.
+    pub fn bounds(&self) -> Aabb {
+        let Attribute { values, indices } = self.positions();
+        Aabb::of_points(indices.as_flattened().iter().map(|&index| values[index as usize]))
+    }
+
+    /// The same for all clones of a mesh, until one of them is changed.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    /// Whether the same vertex numbers make the same triangles.
+    pub(crate) fn same_topology(&self, other: &Self) -> bool {
+        let (own, other) = (&self.positions().indices, &other.positions().indices);
+        Arc::ptr_eq(own, other) || own == other
+    }
+
+    /// Given the same topology, whether the corners are in the same places.
+    pub(crate) fn same_positions(&self, other: &Self) -> bool {
+        let (own, other) = (self.positions(), other.positions());
+        Arc::ptr_eq(&own.values, &other.values)
+            || (0..self.triangle_count()).all(|at| own.corners(at) == other.corners(at))
+    }
+}
