@@ -1,7 +1,54 @@
 //! OBJ, PLY and glTF models.
 
+mod faces;
+mod obj;
+mod ply;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::diagnostic::{Result, Source};
+use crate::math::Vec3;
 use crate::registry::Registry;
+use crate::shape::Mesh;
 
 pub(super) fn register(registry: Registry) -> Registry {
     registry
+}
+
+/// All the geometry of an OBJ or PLY file as one mesh, with any normals, texture coordinates and colours that it stores.
+///
+/// ```
+/// let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
+/// let mesh = raypack::formats::models::read_mesh("square.obj".as_ref(), square)?;
+/// assert_eq!(mesh.triangle_count(), 2);
+/// # Ok::<(), raypack::Error>(())
+/// ```
+///
+/// # Errors
+/// If the file is malformed, cut off or has no faces. The error names `path`, and the line if there is one.
+pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
+    if bytes.starts_with(b"ply") || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ply")) {
+        return ply::read_mesh(path, bytes);
+    }
+    let source = Source::decode(path, bytes);
+    obj::Geometry::read(&source.text).map(|geometry| geometry.mesh).map_err(|error| source.locate(error))
+}
+
+/// Where the line that holds `from` ends.
+fn line_end(text: &[u8], from: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
+}
+
+/// Decodes sRGB colours that run from 0 to 1, or to 255 if any is well above 1. NaN stands for no colour: white.
+fn linear_colors(mut colors: Vec<Vec3>) -> Vec<Vec3> {
+    let scale = if colors.iter().any(|color| color.component_max() >= 2.0) { 1.0 / 255.0 } else { 1.0 };
+    let decode = |value: f32| if value.is_nan() { 1.0 } else { srgb_to_linear((value * scale).clamp(0.0, 1.0)) };
+    colors.par_iter_mut().with_min_len(4096).for_each(|color| *color = color.map(decode));
+    colors
+}
+
+fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

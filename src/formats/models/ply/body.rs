@@ -1,0 +1,259 @@
+//! A PLY file's records into a mesh.
+
+use super::header::{Element, Header, Property, Type};
+use super::values::Values;
+use crate::diagnostic::{Error, Result, shortened};
+use crate::formats::models::faces::{Faces, attribute, fan, strip};
+use crate::formats::models::linear_colors;
+use crate::math::{Vec2, Vec3};
+use crate::shape::Mesh;
+
+/// The most records that an element may have.
+const MAX_RECORDS: usize = i32::MAX as usize;
+
+/// The names of the single values that are used. A value's slot is its place here.
+const SLOTS: [&[&str]; 12] = [
+    &["x"],
+    &["y"],
+    &["z"],
+    &["nx", "normal_x"],
+    &["ny", "normal_y"],
+    &["nz", "normal_z"],
+    &["red", "r", "diffuse_red"],
+    &["green", "g", "diffuse_green"],
+    &["blue", "b", "diffuse_blue"],
+    &["s", "u", "texture_u", "texture_s"],
+    &["t", "v", "texture_v", "texture_t"],
+    &["texnumber"],
+];
+const POSITION: usize = 0;
+const NORMAL: usize = 3;
+const COLOR: usize = 6;
+const UV: usize = 9;
+const TEXTURE: usize = 11;
+
+/// What a property is read for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Slot(usize),
+    Unused,
+    /// This and the next two are lists, with the type of their length.
+    Corners(Type),
+    CornerUvs(Type),
+    UnusedList(Type),
+}
+
+impl Role {
+    fn of(property: &Property, element: &str) -> Self {
+        let name = property.name.as_str();
+        let slot = SLOTS.iter().position(|names| names.contains(&name));
+        match (property.length, element, slot) {
+            (Some(length), "face" | "tristrips", _) if matches!(name, "vertex_indices" | "vertex_index") => {
+                Self::Corners(length)
+            }
+            (Some(length), "face", _) if name == "texcoord" => Self::CornerUvs(length),
+            (Some(length), ..) => Self::UnusedList(length),
+            (None, "vertex", Some(slot)) | (None, "face", Some(slot @ (COLOR..UV | TEXTURE))) => Self::Slot(slot),
+            _ => Self::Unused,
+        }
+    }
+}
+
+/// One element's layout, and the record that was read last.
+struct Record {
+    fields: Vec<(Role, Type)>,
+    /// The indices that a corner may have.
+    allowed: std::ops::Range<i64>,
+    slots: [f32; SLOTS.len()],
+    corners: Vec<u32>,
+    uvs: Vec<f32>,
+}
+
+impl Record {
+    #[inline(always)]
+    fn read(&mut self, values: &mut impl Values) -> Result<()> {
+        const LENGTHS: std::ops::Range<i64> = 0..1 << 32;
+        for &(role, kind) in &self.fields {
+            match role {
+                Role::Slot(slot) => self.slots[slot] = values.number(kind)?,
+                Role::Unused => values.skip(kind)?,
+                Role::Corners(length) => {
+                    self.corners.clear();
+                    for _ in 0..values.integer(length, LENGTHS, "a length")? {
+                        self.corners.push(values.integer(kind, self.allowed.clone(), "a vertex index")? as u32);
+                    }
+                }
+                Role::CornerUvs(length) => {
+                    self.uvs.clear();
+                    for _ in 0..values.integer(length, LENGTHS, "a length")? {
+                        self.uvs.push(values.number(kind)?);
+                    }
+                }
+                Role::UnusedList(length) => {
+                    (0..values.integer(length, LENGTHS, "a length")?).try_for_each(|_| values.skip(kind))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The type of the first of `count` slots, if the element has them all.
+    fn has(&self, first: usize, count: usize) -> Option<Type> {
+        let kind = |slot| self.fields.iter().find(|field| field.0 == Role::Slot(slot)).map(|field| field.1);
+        kind(first).filter(|_| (first..first + count).all(|slot| kind(slot).is_some()))
+    }
+
+    /// What colour values are multiplied by to run from 0 to 1, if there are any.
+    fn color_scale(&self) -> Option<f32> {
+        self.has(COLOR, 3).map(|kind| match kind {
+            Type::F32 | Type::F64 => 1.0,
+            Type::U16 => 1.0 / 65535.0,
+            _ => 1.0 / 255.0,
+        })
+    }
+
+    #[inline(always)]
+    fn vector(&self, first: usize) -> Vec3 {
+        Vec3::new(self.slots[first], self.slots[first + 1], self.slots[first + 2])
+    }
+}
+
+/// The lists that records are added to.
+#[derive(Default)]
+pub(super) struct Body {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    colors: Vec<Vec3>,
+    faces: Faces,
+    corner_uvs: Vec<Vec2>,
+    /// One for each triangle.
+    face_colors: Vec<Vec3>,
+    /// Where the texture changes: the first triangle, and the texture's number.
+    pub texture_changes: Vec<(usize, usize)>,
+}
+
+impl Body {
+    pub fn read(header: &Header, mut values: impl Values) -> Result<Self> {
+        let vertices = header.elements.iter().find(|element| element.name == "vertex");
+        let (mut body, vertices) = (Self::default(), vertices.map_or(0, |element| element.count));
+        for element in header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty()) {
+            let room = values.room(element.properties.iter().map(|property| property.length.unwrap_or(property.kind)));
+            let (count, name) = (element.count, shortened(&element.name));
+            if count > room.min(MAX_RECORDS) {
+                let message = if count > MAX_RECORDS {
+                    format!("{count} `{name}` records are past the limit of {MAX_RECORDS}")
+                } else {
+                    format!("the file is cut off: it declares {count} `{name}` records and has room for {room}")
+                };
+                return Err(Error::at(element.span.clone(), message));
+            }
+            body.element(element, vertices, &mut values)?;
+        }
+        values.finish()?;
+        Ok(body)
+    }
+
+    fn element(&mut self, element: &Element, vertices: usize, values: &mut impl Values) -> Result<()> {
+        let name = element.name.as_str();
+        let fields = element.properties.iter().map(|property| (Role::of(property, name), property.kind)).collect();
+        let allowed = -i64::from(name == "tristrips")..vertices as i64;
+        let record = Record { fields, allowed, slots: [0.0; _], corners: Vec::new(), uvs: Vec::new() };
+        let lacks = |what| Err(Error::at(element.span.clone(), format!("expected `{name}` to have {what}")));
+        let (color_scale, has_corners) =
+            (record.color_scale(), record.fields.iter().any(|field| matches!(field.0, Role::Corners(_))));
+        match name {
+            "vertex" if record.has(POSITION, 3).is_none() => lacks("the properties `x`, `y` and `z`"),
+            "face" | "tristrips" if !has_corners => lacks("the list `vertex_indices`"),
+            "vertex" => {
+                let (has_normals, has_uvs) = (record.has(NORMAL, 3).is_some(), record.has(UV, 2).is_some());
+                self.positions.reserve_exact(element.count);
+                each(element, record, values, |record| {
+                    self.positions.push(record.vector(POSITION));
+                    self.normals.extend(has_normals.then(|| record.vector(NORMAL)));
+                    self.uvs.extend(has_uvs.then(|| Vec2::new(record.slots[UV], 1.0 - record.slots[UV + 1])));
+                    self.colors.extend(color_scale.map(|scale| record.vector(COLOR) * scale));
+                    Ok(())
+                })
+            }
+            "face" => each(element, record, values, |record| self.face(record, color_scale)),
+            "tristrips" => each(element, record, values, |record| {
+                self.faces.triangles.extend(record.corners.split(|&index| index == u32::MAX).flat_map(strip));
+                Ok(())
+            }),
+            _ => each(element, record, values, |_| Ok(())),
+        }
+    }
+
+    #[inline(always)]
+    fn face(&mut self, record: &Record, color_scale: Option<f32>) -> Result<()> {
+        let (before, texture) = (self.faces.triangles.len(), record.slots[TEXTURE] as usize);
+        self.faces.push(&record.corners);
+        if self.texture_changes.last().map_or(0, |last| last.1) != texture {
+            self.texture_changes.push((before, texture));
+        }
+        if let Some(scale) = color_scale {
+            self.face_colors.resize(before, Vec3::one());
+            self.face_colors.resize(self.faces.triangles.len(), record.vector(COLOR) * scale);
+        }
+        if !record.uvs.is_empty() {
+            let (expected, found) = (2 * record.corners.len(), record.uvs.len());
+            if expected != found {
+                return Err(Error::new(format!("expected {expected} numbers in `texcoord`, found {found}")));
+            }
+            let corners: Vec<_> = (self.corner_uvs.len() as u32..).take(record.corners.len()).collect();
+            self.faces.uvs.resize(before, [0; 3]);
+            self.faces.uvs.extend(fan(&corners));
+            self.corner_uvs.extend(record.uvs.chunks_exact(2).map(|uv| Vec2::new(uv[0], 1.0 - uv[1])));
+        }
+        Ok(())
+    }
+
+    pub fn into_mesh(mut self) -> Result<Mesh> {
+        let count = self.faces.triangles.len();
+        if count == 0 {
+            return Err(Error::new("the file has no faces").help("points have no surface: make a mesh from them first"));
+        }
+        // Indices were checked against the header, which may declare vertices and give them no properties.
+        if self.positions.is_empty() {
+            return Err(Error::new("the file has no vertices"));
+        }
+        self.faces.recut_concave(&self.positions);
+        let mut mesh = Mesh::new(self.positions, self.faces.triangles)?;
+        if !self.normals.is_empty() {
+            mesh = mesh.clone().with_normals(mesh.per_vertex(self.normals))?;
+        }
+        if !self.corner_uvs.is_empty() {
+            self.faces.uvs.resize(count, [0; 3]);
+            mesh = mesh.clone().with_uvs(attribute(&mesh, self.corner_uvs.into(), self.faces.uvs))?;
+        } else if !self.uvs.is_empty() {
+            mesh = mesh.clone().with_uvs(mesh.per_vertex(self.uvs))?;
+        }
+        // Programs that write both kinds of colour fill the unused kind with one value.
+        if !self.face_colors.is_empty() && self.colors.iter().all(|color| *color == self.colors[0]) {
+            self.face_colors.resize(count, Vec3::one());
+            let indices = (0..count as u32).map(|triangle| [triangle; 3]).collect();
+            mesh = mesh.clone().with_colors(attribute(&mesh, linear_colors(self.face_colors).into(), indices))?;
+        } else if !self.colors.is_empty() {
+            mesh = mesh.clone().with_colors(mesh.per_vertex(linear_colors(self.colors)))?;
+        }
+        Ok(mesh)
+    }
+}
+
+/// Reads an element's records. An error says which one it was in, since binary data has no lines.
+#[inline(always)]
+fn each(
+    element: &Element,
+    mut record: Record,
+    values: &mut impl Values,
+    mut add: impl FnMut(&Record) -> Result<()>,
+) -> Result<()> {
+    for number in 1..element.count + 1 {
+        let outcome = record.read(values).and_then(|()| add(&record));
+        outcome.map_err(|error| {
+            error.context(format_args!("{} {number} of {}", shortened(&element.name), element.count))
+        })?;
+    }
+    Ok(())
+}
