@@ -1,0 +1,141 @@
+//! The `Objects` section.
+
+use hecs::EntityBuilder;
+
+use super::geometry::Geometry;
+use super::instances::Meshes;
+use super::materials::{Look, Materials};
+use super::registered;
+use super::transforms::Transforms;
+use super::tree::Node;
+use crate::diagnostic::Result;
+use crate::light::Emissive;
+use crate::material::Phong;
+use crate::math::{Aabb, Transform, Vec3};
+use crate::params::rule::{direction, not_negative};
+use crate::registry::Loading;
+use crate::scene::{MaterialRef, Motion, Name};
+use crate::shape::{Plane, Sphere};
+use crate::texture::Space;
+
+/// The members that any object may have.
+macro_rules! common {
+    ($($own:literal)?) => {
+        concat!($($own, " ",)? "id Material Transformations Textures Texture MotionBlur")
+    };
+}
+
+/// The course's kinds of object, and their members.
+const KINDS: [(&str, &str); 7] = [
+    ("Sphere", common!("Center Radius")),
+    ("Triangle", common!("Indices shadingMode")),
+    ("Mesh", common!("Faces shadingMode Radiance")),
+    ("MeshInstance", common!("baseMeshId resetTransform shadingMode")),
+    ("LightSphere", common!("Center Radius Radiance")),
+    ("LightMesh", common!("Faces shadingMode Radiance")),
+    ("Plane", common!("Point Normal")),
+];
+
+/// How many of a mesh's triangles count towards the scene's extent.
+const EXTENT_SAMPLES: usize = 8;
+
+struct Spawner<'t, 'a, 'l> {
+    geometry: &'t Geometry<'t>,
+    transforms: &'t Transforms<'t>,
+    materials: Materials<'t>,
+    meshes: Meshes<'t>,
+    loading: &'a mut Loading<'l>,
+    entity: EntityBuilder,
+    extent: Aabb,
+}
+
+/// Spawns the objects in file order. Returns a box that is roughly around them.
+pub fn spawn(
+    scene: Node,
+    geometry: &Geometry,
+    transforms: &Transforms,
+    materials: Materials,
+    loading: &mut Loading,
+) -> Result<Aabb> {
+    scene.all("Objects").flat_map(Node::children).filter(|object| object.is_skipped()).for_each(Node::skip);
+    let objects: Vec<_> = scene.section("Objects").collect();
+    for object in &objects {
+        KINDS.iter().filter(|kind| object.is(kind.0)).try_for_each(|kind| object.only(kind.1))?;
+    }
+    let (meshes, entity) = (Meshes::new(&objects, geometry, transforms), EntityBuilder::new());
+    let mut spawner = Spawner { geometry, transforms, materials, meshes, loading, entity, extent: Aabb::EMPTY };
+    objects.iter().enumerate().try_for_each(|(number, &object)| spawner.spawn(number, object))?;
+    Ok(spawner.extent)
+}
+
+impl<'t> Spawner<'t, '_, '_> {
+    fn spawn(&mut self, number: usize, object: Node<'t>) -> Result<()> {
+        let is_mesh = matches!(object.name(), "Triangle" | "Mesh" | "MeshInstance" | "LightMesh");
+        let transform = if is_mesh { self.add_mesh(number, object)? } else { self.add_shape(object)? };
+        if transform != Transform::IDENTITY {
+            self.entity.add(transform);
+        }
+        if let Some(blur) = object.get("MotionBlur") {
+            self.entity.add(Motion { shift: blur.value()? });
+        }
+        if let Some(id) = object.get("id") {
+            self.entity.add(Name([object.name(), " ", id.text()].concat()));
+        }
+        self.loading.world.spawn(self.entity.build());
+        Ok(())
+    }
+
+    /// Gives the object its material, or its glow if it has no look. Returns whether it shows an image.
+    fn add_surface(&mut self, object: Node, look: Option<Look<'t>>, space: Space) -> Result<bool> {
+        let Some(look) = look else {
+            let radiance = object.need("Radiance")?.checked::<Vec3>(not_negative)?.into();
+            self.entity.add(Phong::default()).add(Emissive { radiance, two_sided: true });
+            return Ok(false);
+        };
+        let coat = self.materials.coat(look, space, self.loading.world)?;
+        self.entity.add(MaterialRef(coat.material));
+        Ok(coat.needs_uvs)
+    }
+
+    fn add_mesh(&mut self, number: usize, object: Node<'t>) -> Result<Transform> {
+        object.all("Radiance").filter(|_| object.is("Mesh")).for_each(|radiance| {
+            radiance.warn(|| "`Radiance` is skipped on a `Mesh`: only a `LightMesh` glows".to_owned());
+        });
+        let placed = self.meshes.place(number)?;
+        let needs_uvs = self.add_surface(object, placed.look, Space::Local)?;
+        let mesh = self.meshes.mesh(&placed, needs_uvs)?;
+        let samples = (0..mesh.triangle_count()).step_by(mesh.triangle_count() / EXTENT_SAMPLES + 1);
+        self.reach(samples.flat_map(|triangle| mesh.positions().corners(triangle)), &placed.transform);
+        self.entity.add(mesh);
+        Ok(placed.transform)
+    }
+
+    fn add_shape(&mut self, object: Node<'t>) -> Result<Transform> {
+        let (transform, mut space) = (self.transforms.of(object)?, Space::Local);
+        match object.name() {
+            "Sphere" | "LightSphere" => {
+                let center = self.geometry.vertex(object.need("Center")?)?;
+                let radius: f32 = object.need("Radius")?.checked(not_negative)?;
+                self.reach([-radius, radius].map(|side| center + Vec3::broadcast(side)), &transform);
+                self.entity.add(Sphere { center, radius });
+                space = Space::World;
+            }
+            "Plane" => {
+                let point = self.geometry.vertex(object.need("Point")?)?;
+                self.reach([point], &transform);
+                self.entity.add(Plane { point, normal: object.need("Normal")?.checked(direction)? });
+            }
+            _ => {
+                let shape = registered::shape(object, self.loading.registry, KINDS.map(|kind| kind.0))?;
+                shape.add(&registered::parameters(object, common!()), &mut (), &mut self.entity)?;
+            }
+        }
+        let look = (!object.is("LightSphere")).then(|| Look::of(object, None)).transpose()?;
+        self.add_surface(object, look, space).map(|_| transform)
+    }
+
+    /// Widens the scene's extent to some points of an object.
+    fn reach(&mut self, points: impl IntoIterator<Item = Vec3>, transform: &Transform) {
+        self.extent = self.extent.union(Aabb::of_points(points.into_iter().map(|point| transform.point(point))));
+    }
+}
