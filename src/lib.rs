@@ -1,15 +1,40 @@
-//! A data-oriented CPU ray tracer.
+//! A data-oriented CPU ray tracer. Meshes, spheres, lights, cameras and materials are components in a [`hecs`] world.
+//! Systems flatten them into packed arrays and 8-wide trees, and rays go through those in packets of eight.
+//!
+//! ```
+//! use raypack::prelude::*;
+//!
+//! let mut scene = Scene::new();
+//! scene.world.spawn((Sphere::new([0.0, 1.0, 0.0], 1.0), Metal::new([0.9, 0.6, 0.2], 0.3)));
+//! scene.world.spawn((Plane::default(), Diffuse::new(0.5)));
+//! scene.world.spawn((Sky::default(),));
+//! let place = Transform::looking_at([0.0, 2.0, 6.0], [0.0, 1.0, 0.0]);
+//! scene.world.spawn((Perspective::new(30.0), place, RenderSettings::path([96, 64], 16)));
+//!
+//! let picture = scene.render()?;
+//! let gold = picture.pixel(48, 26);
+//! assert!(gold.x > gold.z);
+//! # Ok::<(), raypack::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | load, build, animate and render scenes | [`Scene`] |
+//! | trace your own rays against your own triangles | [`query`] |
+//! | add shapes, materials, textures, lights, cameras, systems and formats | [`Registry`] |
 
-pub mod simd;
+// One paragraph is one layer. A module uses only those of earlier paragraphs, and a test holds it to that.
 
 pub mod diagnostic;
+pub mod simd;
+
 pub mod math;
 
-pub mod image;
 pub mod params;
 pub mod sampling;
 
 mod bvh;
+pub mod image;
 
 pub mod camera;
 pub mod shape;
@@ -22,6 +47,7 @@ pub mod settings;
 
 pub mod flat;
 
+pub mod render;
 pub mod scene;
 
 pub mod flatten;
@@ -30,4 +56,31 @@ pub mod registry;
 
 pub mod formats;
 
+mod engine;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
 pub use diagnostic::{Error, Result};
+pub use engine::Scene;
+pub use hecs;
+pub use registry::Registry;
+
+/// What building and rendering a scene in code usually needs.
+pub mod prelude {
+    pub use crate::camera::{Lens, Orthographic, Perspective};
+    pub use crate::image::{Display, Picture, ToneMap};
+    pub use crate::light::{
+        AmbientLight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, Sky, SpotLight,
+    };
+    pub use crate::material::{Conductor, Dielectric, Diffuse, FuzzyMetal, Glass, Metal, Pbr, Phong, Translucent};
+    pub use crate::math::{Transform, Vec2, Vec3};
+    pub use crate::render::{Progress, RenderOptions, Renderer};
+    pub use crate::scene::{
+        Animation, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent, Time, World,
+    };
+    pub use crate::settings::{Integrator, RenderSettings};
+    pub use crate::shape::{Cylinder, Mesh, Plane, Sphere};
+    pub use crate::texture::{Checker, ImageTexture, Noise, Paint};
+    pub use crate::{Registry, Scene};
+}

@@ -53,7 +53,9 @@ impl LightGroup for PlacedEnvironment {
 /// What Whitted tracing samples once at every point: a light, or all the triangles of a glowing mesh.
 pub(crate) struct Source {
     pub entity: u64,
-    pub group: usize,
+    /// `None` for an environment that leaves it to the materials to pick directions.
+    pub group: Option<usize>,
+    /// Or the environment's number.
     pub first_row: u32,
     /// For a mesh, the shares of its triangles.
     pub rows: Option<Distribution>,
@@ -74,7 +76,7 @@ pub(crate) struct Lights {
 
 impl Lights {
     pub fn count(&self) -> usize {
-        self.sources.len() + self.environments.iter().filter(|placed| placed.light.is_none()).count()
+        self.sources.len()
     }
 
     /// The number that the next light will get.
@@ -103,8 +105,8 @@ impl Lights {
 
     /// One sample of one source.
     #[inline(always)]
-    pub fn sample_source(&self, source: &Source, points: &Vec3x8, random: Vec2x8) -> Incident8 {
-        let (group, first) = (&self.groups[source.group].0, u32x8::splat(source.first_row));
+    pub fn sample_source(&self, source: &Source, group: usize, points: &Vec3x8, random: Vec2x8) -> Incident8 {
+        let (group, first) = (&self.groups[group].0, u32x8::splat(source.first_row));
         let Some(rows) = &source.rows else { return group.illuminate(first, points, &random) };
         let (row, chance, rest) = rows.choose(u32x8::splat(0), random.x);
         chosen_with(chance, group.illuminate(first + row, points, &Vec2x8::new(rest, random.y)))

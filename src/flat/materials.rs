@@ -2,9 +2,9 @@
 
 use super::{Finishes, FlatScene};
 use crate::material::{Branch8, Material};
-use crate::math::Surface8;
+use crate::math::{Surface8, any_positive, dot};
 use crate::sampling::Sampler8;
-use crate::simd::{Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, f32x8, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::Textures;
 
 /// Materials are numbered through the types in turn.
@@ -12,6 +12,8 @@ use crate::texture::Textures;
 pub(crate) struct Materials {
     /// Each type's table, and the number just past its last material.
     groups: Vec<(Box<dyn MaterialGroup>, u32)>,
+    /// How many of the types some object uses.
+    pub used_types: usize,
     pub finishes: Finishes,
 }
 
@@ -36,8 +38,9 @@ impl Materials {
         })
     }
 
-    pub fn type_count(&self) -> usize {
-        self.groups.len()
+    /// For each type, the number just past its last material.
+    pub fn type_ends(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.groups.iter().map(|group| group.1)
     }
 }
 
@@ -62,6 +65,15 @@ crate::lanes! {
     }
 }
 
+impl Response8 {
+    /// What the light from a sampled direction is multiplied by.
+    #[inline(always)]
+    pub fn weight(&self) -> Vec3x8 {
+        (self.density.gt(1e-20) & dot(self.direction, self.direction).gt(0.5))
+            .keep(self.value * (splat(1.0) / self.density))
+    }
+}
+
 /// One type's code, with the parameters of the packet at hand.
 trait Shader {
     fn bind(&mut self, rows: u32x8, surface: &Surface8, textures: Option<&Textures>);
@@ -71,6 +83,7 @@ trait Shader {
     fn respond(&self, surface: &Surface8, direction: &Vec3x8) -> Response8;
     fn scatter(&self, surface: &Surface8, random: &Vec2x8) -> Response8;
     fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]>;
+    fn glossy(&self, surface: &Surface8) -> Mask8;
 }
 
 struct Bound<'a, M: Material> {
@@ -123,11 +136,20 @@ impl<M: Material> Shader for Bound<'_, M> {
         whitted: bool,
     ) -> Option<[Branch8; 2]> {
         let random = || sampler.pair(dimension);
-        if whitted {
-            M::whitted_branches(&self.wide, surface, random)
-        } else {
-            M::branches(&self.wide, surface, random)
+        if !whitted {
+            return M::branches(&self.wide, surface, random);
         }
+        let (branches, glossy) = (M::whitted_branches(&self.wide, surface, random), self.glossy(surface));
+        if glossy.none() {
+            return branches;
+        }
+        let ([first, second], response) = (branches.unwrap_or(Lanes::ZERO), self.scatter(surface, &random()));
+        Some([glossy.select(Branch8 { direction: response.direction, weight: response.weight() }, first), second])
+    }
+
+    #[inline]
+    fn glossy(&self, surface: &Surface8) -> Mask8 {
+        if M::GLOSSY { any_positive(M::albedo(&self.wide, surface)) } else { Mask8::NONE }
     }
 }
 
@@ -172,6 +194,12 @@ impl<'a> Shading<'a> {
     #[inline(always)]
     pub fn albedo(&self, surface: &Surface8) -> Vec3x8 {
         self.ask(|shader| shader.albedo(surface))
+    }
+
+    /// The lanes whose spread part Whitted tracing follows with a ray.
+    #[inline(always)]
+    pub fn glossy(&self, surface: &Surface8) -> Mask8 {
+        self.ask(|shader| shader.glossy(surface))
     }
 
     #[inline(always)]

@@ -39,12 +39,15 @@ impl Placement8 {
 pub(crate) struct Objects {
     pub list: Vec<Object>,
     pub placements: Table<Placement8>,
+    /// Whether any has motion blur.
+    pub moving: bool,
 }
 
 impl Default for Objects {
     fn default() -> Self {
         Self {
             list: Vec::new(),
+            moving: false,
             placements: [Placement8::new(&Transform::IDENTITY, Vec3::zero())].into_iter().collect(),
         }
     }

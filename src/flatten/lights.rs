@@ -21,7 +21,7 @@ impl Draft {
 
     fn add_source(&mut self, entity: Entity, row: u32, power: f32, extended: bool) {
         let (lights, entity) = (&mut self.scene.lights, entity.to_bits().get());
-        lights.sources.push(Source { entity, group: lights.groups.len(), first_row: row, rows: None, extended });
+        lights.sources.push(Source { entity, group: Some(lights.groups.len()), first_row: row, rows: None, extended });
         self.powers.push(power);
     }
 }
@@ -49,6 +49,9 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
         if light.is_some() {
             draft.add_source(entity, 0, (PI * draft.scene_radius()).powi(2) * environment.mean(), true);
             draft.scene.lights.groups.push((Box::new(placed.clone()), draft.powers.len() as u32));
+        } else {
+            let (entity, first_row) = (entity.to_bits().get(), draft.scene.lights.environments.len() as u32);
+            draft.scene.lights.sources.push(Source { entity, group: None, first_row, rows: None, extended: true });
         }
         draft.scene.lights.environments.push(placed);
     }

@@ -6,7 +6,7 @@ use hecs::{Component, Entity, World};
 
 use super::Draft;
 use crate::diagnostic::{Error, Result};
-use crate::flat::Finishes;
+use crate::flat::{Finishes, FlatScene};
 use crate::material::{BumpMap, Cutout, Diffuse, Material, NormalMap};
 use crate::scene::label;
 use crate::simd::Table;
@@ -58,4 +58,13 @@ impl Draft {
     pub(super) fn material_of(&self, entity: Entity) -> Option<u32> {
         self.material_numbers.get(entity.id() as usize).copied().filter(|&number| number != 0)
     }
+}
+
+pub(super) fn count_used_types(scene: &mut FlatScene) {
+    let mut first = 0;
+    let is_used = |&end: &u32| {
+        let own = std::mem::replace(&mut first, end)..end;
+        scene.geometry.objects.list.iter().any(|object| own.contains(&object.material))
+    };
+    scene.materials.used_types = scene.materials.type_ends().filter(is_used).count();
 }

@@ -113,7 +113,7 @@ fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<()> {
         let rows = Some(Distribution::new(&draft.powers[first_row..], count));
         lights.sources.push(Source {
             entity: glow.entity.to_bits().get(),
-            group: 0,
+            group: Some(0),
             first_row: first_row as u32,
             rows,
             extended: true,

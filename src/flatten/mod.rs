@@ -78,6 +78,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     draft.textured_world = !draft.scene.textures.is_empty() || glows.iter().any(|glow| glow.radiance.texture.is_some());
     meshes::flatten_meshes(world, old.meshes, &mut draft)?;
     run(&systems.shapes, &mut draft)?;
+    materials::count_used_types(&mut draft.scene);
     run(&systems.lights, &mut draft)?;
     lights::finish(world, &mut draft);
     run(&systems.cameras, &mut draft)?;

@@ -64,6 +64,7 @@ impl<'w> ObjectWriter<'w> {
         let objects = &mut scene.geometry.objects;
         let placed = *transform != Transform::IDENTITY || motion != Vec3::zero();
         let placement = if placed { objects.placements.push(&Placement8::new(transform, motion)) } else { 0 };
+        objects.moving |= motion != Vec3::zero();
         let mut emitter = NO_EMITTER;
         if let Some(&Emissive { ref radiance, two_sided }) =
             emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)

@@ -73,7 +73,13 @@ fn add_lights<'a, S: Shape>(glows: impl Iterator<Item = (&'a Glow, &'a Placed<S>
         let emission = Emission8 { shape_light: u32x8::splat(first + row + 1), ..lights.emissions.splat(glow.emitter) };
         lights.emissions.set(glow.emitter, &emission);
         let entity = glow.entity.to_bits().get();
-        lights.sources.push(Source { entity, group: lights.groups.len(), first_row: row, rows: None, extended: true });
+        lights.sources.push(Source {
+            entity,
+            group: Some(lights.groups.len()),
+            first_row: row,
+            rows: None,
+            extended: true,
+        });
     }
     if draft.powers.len() as u32 > first {
         lights.groups.push((Box::new(group), draft.powers.len() as u32));

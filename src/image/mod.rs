@@ -8,7 +8,7 @@ mod write;
 pub use display::{Display, Encoder, Rounding, ToneMap};
 pub use picture::{Channel, Picture};
 pub use read::Image;
-pub use write::{FileFormat, RowWriter, write_atomically};
+pub use write::{FileFormat, RowWriter, check_writable, write_atomically};
 
 use crate::diagnostic::{Error, Result};
 

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use super::Picture;
 use crate::diagnostic::{Error, Result};
@@ -33,30 +35,40 @@ impl FileFormat {
     }
 }
 
+/// The file that `path` is or links to, and a new temporary file beside it with the same permissions.
+fn stand_in(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let old = target.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only or not an ordinary file"));
+    }
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let temporary = tempfile::Builder::new().prefix(".raypack-").make_in(target.parent().unwrap_or(&target), create)?;
+    old.map(|old| temporary.as_file().set_permissions(old.permissions())).transpose()?;
+    Ok((target, temporary))
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error::new(format!("cannot write the file: {cause}")).in_file(path)
+}
+
+/// Finds out whether [`write_atomically`] could start on `path`, and changes nothing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    stand_in(path).map(drop).map_err(|cause| cannot_write(path, &cause))
+}
+
 /// Runs `write` on a temporary file that then takes the place of `path`, or of the file that `path` links to.
 /// With `durable`, the data is on the disk before the old file goes.
 pub fn write_atomically<T>(path: &Path, durable: bool, write: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
-    let attempt = || -> io::Result<T> {
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let old = target.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only or not an ordinary file"));
-        }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let temporary = tempfile::Builder::new().prefix(".raypack-").make_in(folder, create)?;
+    let attempt = || {
+        let (target, temporary) = stand_in(path)?;
         let written = write(temporary.as_file())?;
-        old.map(|old| temporary.as_file().set_permissions(old.permissions())).transpose()?;
         if durable {
             temporary.as_file().sync_all()?;
         }
         temporary.persist(&target).map(|_| written).map_err(|failure| failure.error)
     };
-    attempt().map_err(|cause| {
-        let cause = std::error::Error::source(&cause).map_or_else(|| cause.to_string(), ToString::to_string);
-        Error::new(format!("cannot write the file: {}", cause.split(" at path ").next().unwrap_or_default()))
-            .in_file(path)
-    })
+    attempt().map_err(|cause| cannot_write(path, &cause))
 }
 
 /// Writes a PNG or PPM file from the top, a few rows at a time.

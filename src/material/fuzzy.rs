@@ -29,6 +29,7 @@ crate::lanes! {
 
 impl Material for FuzzyMetal {
     type Wide = FuzzyMetal8;
+    const GLOSSY: bool = true;
 
     fn wide(&self, textures: &mut Textures) -> FuzzyMetal8 {
         FuzzyMetal8 { color: self.color.wide(textures), fuzz: splat(self.fuzz) }
@@ -67,9 +68,5 @@ impl Material for FuzzyMetal {
     fn branches(metal: &FuzzyMetal8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
         let (sharp, direction) = (metal.fuzz.lt(SHARP), reflect(surface.to_viewer, surface.normal));
         sharp.any().then(|| [Branch8 { direction, weight: sharp.keep(metal.color.color) }, Branch8::ZERO])
-    }
-
-    fn whitted_branches(metal: &FuzzyMetal8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        Some(super::with_glossy_branch::<Self>(metal, surface, metal.fuzz.ge(SHARP), random))
     }
 }

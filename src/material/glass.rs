@@ -42,6 +42,7 @@ impl Glass8 {
 
 impl Material for Glass {
     type Wide = Glass8;
+    const GLOSSY: bool = true;
 
     fn wide(&self, textures: &mut Textures) -> Glass8 {
         Glass8 { tint: self.tint.wide(textures), ior: splat(self.ior), roughness: splat(self.roughness) }
@@ -106,10 +107,6 @@ impl Material for Glass {
                 branch(Mask8::ALL, glass.tint.color * (splat(1.0) - reflected)),
             ]
         })
-    }
-
-    fn whitted_branches(glass: &Glass8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        Some(super::with_glossy_branch::<Self>(glass, surface, glass.rough(surface), random))
     }
 
     fn medium(&self) -> Option<Medium> {

@@ -42,6 +42,7 @@ impl Metal8 {
 
 impl Material for Metal {
     type Wide = Metal8;
+    const GLOSSY: bool = true;
 
     fn wide(&self, textures: &mut Textures) -> Metal8 {
         Metal8 { color: self.color.wide(textures), roughness: splat(self.roughness) }
@@ -82,9 +83,5 @@ impl Material for Metal {
         polished
             .any()
             .then(|| [Branch8 { direction: reflect(surface.to_viewer, surface.normal), weight }, Branch8::ZERO])
-    }
-
-    fn whitted_branches(metal: &Metal8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        Some(super::with_glossy_branch::<Self>(metal, surface, metal.roughness.ge(POLISHED), random))
     }
 }

@@ -29,7 +29,7 @@ pub use translucent::Translucent;
 use crate::math::{Frame8, Surface8, Vec3, dot};
 use crate::params::Element;
 use crate::sampling::cosine_hemisphere;
-use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8, splat};
 use crate::texture::Textures;
 
 /// A material has a *spread* part, which lights can be sampled against, and up to two *branches*, which are single
@@ -40,6 +40,10 @@ use crate::texture::Textures;
 pub trait Material: Element {
     /// Eight of these materials, field by field.
     type Wide: Lanes;
+
+    /// Whether the spread part is a blurred reflection or refraction, which Whitted tracing should follow with a ray.
+    /// Lanes that have one must then have no first branch.
+    const GLOSSY: bool = false;
 
     /// This material in all eight lanes.
     fn wide(&self, textures: &mut Textures) -> Self::Wide;
@@ -83,7 +87,7 @@ pub trait Material: Element {
         None
     }
 
-    /// What Whitted tracing follows. Glossy materials add samples of their spread part, to show reflections.
+    /// What Whitted tracing follows, for materials that show it other reflections than they show a path.
     #[inline(always)]
     fn whitted_branches(
         materials: &Self::Wide,
@@ -102,24 +106,6 @@ pub trait Material: Element {
     fn shadow_passage(&self) -> Vec3 {
         Vec3::zero()
     }
-}
-
-/// A material's branches, with a sample of its spread part as the first one where it is `glossy`.
-pub fn with_glossy_branch<M: Material>(
-    materials: &M::Wide,
-    surface: &Surface8,
-    glossy: Mask8,
-    random: impl Fn() -> Vec2x8,
-) -> [Branch8; 2] {
-    let mut branches = M::branches(materials, surface, &random).unwrap_or(Lanes::ZERO);
-    if glossy.any() {
-        let direction = M::sample(materials, surface, random());
-        let density = M::density(materials, surface, direction);
-        let weight =
-            (density.gt(0.0) & direction.mag_sq().gt(0.5)).keep(M::spread(materials, surface, direction) / density);
-        branches[0] = glossy.select(Branch8 { direction, weight }, branches[0]);
-    }
-    branches
 }
 
 crate::lanes! {

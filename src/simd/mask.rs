@@ -109,7 +109,7 @@ impl Mask8 {
 
 /// The positions of the ones in `bits`, rising.
 #[inline(always)]
-pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
         bits &= bits - 1;

@@ -3,3 +3,4 @@
 mod course;
 mod lines;
 mod models;
+mod support;

@@ -220,7 +220,12 @@ impl Chunk {
             }
             _ if IGNORED.contains(&keyword) => {}
             _ => {
-                return Err(Error::unknown(span, "statement", keyword, ["v", "vt", "vn", "f", "s", "mtllib", "usemtl"]));
+                return Err(Error::unknown(
+                    span,
+                    "statement",
+                    keyword,
+                    ["v", "vt", "vn", "f", "s", "mtllib", "usemtl"],
+                ));
             }
         }
         Ok(())

@@ -1,0 +1,45 @@
+//! The `check` command.
+
+use super::args::SceneArgs;
+use super::stats::megabytes;
+use super::{Outcome, print, shown, views};
+use crate::diagnostic::printable;
+use crate::params::Choice;
+use crate::render::{RenderOptions, Renderer};
+use crate::{Registry, Scene};
+
+#[derive(clap::Args)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> Outcome {
+    let mut scene = Scene::with_registry(registry);
+    views::load(&mut scene, args, None)?;
+    views::update(&mut scene, &args.scene, 0)?;
+    let census = scene.flat().census();
+    let mut lines = vec![
+        format!("{} is valid", shown(&args.scene)),
+        format!("entities   {}", scene.world.len()),
+        format!("triangles  {} ({} stored, {} instances)", census.triangles, census.stored_triangles, census.instances),
+        format!("shapes     {}", census.shapes),
+        format!("materials  {}", census.materials),
+        format!("lights     {}", census.lights),
+        format!("memory     {} of trees and packed primitives", megabytes(census.bytes)),
+        format!("cameras    {}", scene.flat().views().len()),
+    ];
+    for view in scene.flat().views() {
+        Renderer::new(scene.flat(), view, RenderOptions::default()).map_err(|error| error.in_file(&args.scene))?;
+        let (own, [width, height]) = (&view.settings, view.settings.size);
+        let output = own.output.as_ref().map_or_else(String::new, |name| format!(", to {name}"));
+        let summary = format!(
+            "{width}x{height}, {}, {} spp, depth {}{output}",
+            own.integrator.name(),
+            own.samples,
+            own.max_depth
+        );
+        lines.push(printable(&format!("  {}: {summary}", view.name)));
+    }
+    print(lines.join("\n"))
+}

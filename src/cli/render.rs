@@ -1,0 +1,159 @@
+//! The `render` command: which images to make, frame by frame and camera by camera.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::args::{SceneArgs, ViewArgs};
+use super::job::Job;
+use super::outputs::{self, Destination};
+use super::stats::{Stats, StatsFormat};
+use super::values::{self, choice};
+use super::{Outcome, layers, usage, views};
+use crate::flat::View;
+use crate::image::FileFormat;
+use crate::math::{Transform, Vec3};
+use crate::query::Schedule;
+use crate::render::{Aov, Rect, RenderOptions};
+use crate::{Registry, Scene};
+
+#[derive(Args, Clone, Debug)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// The same as -o
+    #[arg(value_name = "OUTPUT", conflicts_with = "output")]
+    short_output: Option<PathBuf>,
+    /// 1 is the same as --soft-shadows
+    #[arg(value_name = "SOFT", value_parser = values::switch, action = clap::ArgAction::Set)]
+    short_soft: Option<bool>,
+    /// 1 turns on depth of field, with the scene's own focus
+    #[arg(value_name = "DOF", value_parser = values::switch, action = clap::ArgAction::Set)]
+    short_lens: Option<bool>,
+    /// A file (.png, .ppm, .exr, .pfm) or a folder. #### is the frame number
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Show no progress. Warnings and errors still appear
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print times, ray counts and memory to standard output
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    stats: Option<StatsFormat>,
+    /// Force one way of taking rays through the trees. It changes the speed, never the picture
+    #[arg(long, value_name = "NAME", value_parser = choice::<Schedule>(), default_value = "auto")]
+    traversal: Schedule,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    /// Render only this part, in pixels from the top left
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::crop, help_heading = "Output")]
+    crop: Option<Rect>,
+    /// Extra layers: inside an EXR file, and otherwise beside the image as NAME-LAYER
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice::<Aov>(), help_heading = "Output")]
+    aov: Vec<Aov>,
+    /// The frames to render, both included
+    #[arg(long, value_name = "A..B", value_parser = values::frames, help_heading = "Animation")]
+    pub frames: Option<RangeInclusive<u32>>,
+    /// Take the camera once around the scene in N frames, numbered from 0
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(values::MAX_FRAMES)), help_heading = "Animation")]
+    pub turntable: Option<u32>,
+}
+
+pub(super) fn run(args: &RenderArgs, registry: Registry) -> Outcome {
+    let mut scene = Scene::with_registry(registry);
+    let outcome = render_all(args, &mut scene);
+    // The process is about to end, which frees a large scene faster than dropping it does.
+    std::mem::forget(scene);
+    outcome
+}
+
+/// Loads the scene, and renders every frame and camera that was asked for.
+pub(super) fn render_all(args: &RenderArgs, scene: &mut Scene) -> Outcome {
+    let (mut stats, path) = (Stats::start(), &args.scene.scene);
+    views::load(scene, &args.scene, Some(&args.view))?;
+    stats.lap("load");
+    let destination = Destination::new(args.output.as_deref().or(args.short_output.as_deref()), &scene.loaded)?;
+    let options = args.options();
+    for (index, frame) in args.frame_numbers().enumerate() {
+        views::update(scene, path, frame)?;
+        stats.lap("flatten");
+        let views = args.views(scene, frame)?;
+        if views.len() > 1 && matches!(destination, Destination::File(_)) {
+            return Err(usage(format!(
+                "the scene has {} cameras, but the output is one file; pick one with --camera, or name a folder",
+                views.len()
+            )));
+        }
+        let sequence = args.frames.is_some() || args.turntable.is_some();
+        let files = |view: &View, frame| {
+            destination.files((path, &scene.loaded), (view, scene.flat().views().len() > 1), (frame, sequence))
+        };
+        let jobs = views.iter().map(|view| Job::new(scene.flat(), view, &options, files(view, frame), args));
+        let jobs = jobs.collect::<Outcome<Vec<_>>>()?;
+        if index == 0 {
+            destination.prepare()?;
+            let images = args.frame_numbers().flat_map(|frame| views.iter().map(move |view| (view, frame)));
+            let all = images
+                .flat_map(|(view, frame)| files(view, frame))
+                .flat_map(|file| layers::with_layer_files(file, &options.aovs));
+            outputs::check(&all.collect::<Vec<_>>(), &scene.loaded.inputs)?;
+        }
+        jobs.iter().try_for_each(|job| job.run(&mut stats))?;
+    }
+    args.stats.map_or(Ok(()), |format| super::print(stats.report(scene.flat(), format)))
+}
+
+impl RenderArgs {
+    fn frame_numbers(&self) -> RangeInclusive<u32> {
+        self.frames.clone().unwrap_or(0..=self.turntable.map_or(0, |count| count - 1))
+    }
+
+    fn options(&self) -> RenderOptions {
+        let first_mentions = self.aov.iter().enumerate().filter(|&(at, aov)| !self.aov[..at].contains(aov));
+        RenderOptions { crop: self.crop, schedule: self.traversal, aovs: first_mentions.map(|(_, &aov)| aov).collect() }
+    }
+
+    /// The cameras for one frame, with every flag applied.
+    fn views(&self, scene: &Scene, frame: u32) -> Outcome<Vec<View>> {
+        let mut flags =
+            ViewArgs { soft_shadows: self.view.soft_shadows || self.short_soft == Some(true), ..self.view.clone() };
+        if self.short_lens == Some(true) {
+            let lens = scene.loaded.default_lens.or(scene
+                .flat()
+                .views()
+                .iter()
+                .map(|view| view.lens)
+                .find(|lens| lens.aperture > 0.0));
+            let aperture = flags.aperture.or(lens.map(|lens| lens.aperture));
+            flags.aperture =
+                Some(aperture.ok_or_else(|| usage("this scene has no lens to turn on; give one with --aperture"))?);
+            flags.focus = flags.focus.or(lens.map(|lens| lens.focus));
+        }
+        let mut views = views::select(scene, &self.scene.scene, &flags)?;
+        for (view, count) in views.iter_mut().filter_map(|view| Some((view, self.turntable?))) {
+            let pivot = flags.look_at.unwrap_or_else(|| views::subject(scene.flat(), &view.transform));
+            // The camera's right is level, so the scene's vertical is the axis most like its up.
+            let (up, axes) = (view.transform.vector(Vec3::unit_y()), [Vec3::unit_z(), Vec3::unit_y()]);
+            let level =
+                |axis: &Vec3| view.transform.vector(Vec3::unit_x()).dot(*axis).abs() < 1e-3 && up.dot(*axis) > 0.5;
+            let vertical = flags.up.or(axes.into_iter().rfind(level)).unwrap_or(Vec3::unit_y());
+            let turn = Transform::rotation(vertical, 360.0 * (frame % count) as f32 / count as f32);
+            view.transform = Transform::translation(pivot) * turn * Transform::translation(-pivot) * view.transform;
+        }
+        Ok(views)
+    }
+
+    /// Refuses flags that would do nothing for any of these files.
+    pub fn check_formats(&self, files: &[PathBuf]) -> Outcome {
+        let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| FileFormat::of(file)).any(test);
+        if self.view.transparent && none(|format| matches!(format, FileFormat::Png | FileFormat::Exr)) {
+            return Err(usage("--transparent needs PNG or EXR output"));
+        }
+        if (self.view.exposure.is_some() || self.view.tonemap.is_some()) && none(|format| !format.is_linear()) {
+            return Err(usage(
+                "EXR and PFM files hold linear radiance, so --exposure and --tonemap need PNG or PPM output",
+            ));
+        }
+        Ok(())
+    }
+}

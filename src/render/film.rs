@@ -1,0 +1,55 @@
+//! The sums of all samples so far.
+
+use rayon::prelude::*;
+
+use super::tile::{self, PACKETS, Rect, SIDE, Tile};
+use super::{Aov, aov};
+use crate::image::{Channel, Display, Picture};
+use crate::settings::RenderSettings;
+use crate::simd::f32x8;
+
+/// A render in progress. Samples are added in their order, so passes can stop and go on without changing the result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Film {
+    pub(super) crop: Rect,
+    pub(super) channels: Vec<&'static str>,
+    pub(super) display: Display,
+    /// Row by row.
+    pub(super) tiles: Vec<Tile>,
+}
+
+impl Film {
+    pub(super) fn new(settings: &RenderSettings, crop: Rect, aovs: &[Aov]) -> Self {
+        let tiles = crop.tile_corners().map(|corner| Tile::new(corner, crop)).collect();
+        Self { crop, channels: aov::channels(settings, aovs), display: settings.display, tiles }
+    }
+
+    /// The fewest samples that any pixel has.
+    pub fn samples(&self) -> u32 {
+        self.tiles.iter().flat_map(Tile::counts).min().unwrap_or(0)
+    }
+
+    /// The mean of each pixel's samples. Pixels without any are black.
+    pub fn picture(&self) -> Picture {
+        let channel = |(index, name): (usize, &&str)| Channel { name: (*name).to_owned(), values: self.plane(index) };
+        let channels = self.channels.par_iter().enumerate().map(channel).collect();
+        Picture { size: [self.crop.width, self.crop.height], channels, display: self.display }
+    }
+
+    fn plane(&self, channel: usize) -> Vec<f32> {
+        let (crop, averaged) = (self.crop, self.channels[channel] != aov::ENTITY);
+        let mut values = vec![0.0; crop.width as usize * crop.height as usize];
+        for tile in self.tiles.iter().filter(|tile| !tile.sums.is_empty()) {
+            let means: [f32x8; PACKETS] =
+                if averaged { std::array::from_fn(|packet| tile.mean(channel, packet)) } else { tile.sums[channel] };
+            let columns = tile.columns(crop);
+            for y in tile.rows(crop) {
+                let start = (tile.corner[1] + y - crop.y) as usize * crop.width as usize
+                    + (tile.corner[0] + columns.start - crop.x) as usize;
+                let row: [f32; SIDE as usize] = bytemuck::cast(tile::row(&means, y));
+                values[start..][..columns.len()].copy_from_slice(&row[columns.start as usize..columns.end as usize]);
+            }
+        }
+        values
+    }
+}

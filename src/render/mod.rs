@@ -1,0 +1,162 @@
+//! From a [`FlatScene`] to pixels: tiles, ray streams, the two integrators and the film.
+//!
+//! A pixel's value depends only on the scene, the view and its number of samples. Threads, crops, schedules and the
+//! order of passes never change it.
+
+mod aov;
+mod film;
+mod media;
+mod path;
+mod primary;
+mod record;
+mod rows;
+mod shadows;
+mod tile;
+mod tracer;
+mod whitted;
+mod worker;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+pub use aov::Aov;
+pub use film::Film;
+pub use record::{LightShare, PointHit, Step};
+pub use tile::Rect;
+pub use tracer::RayCounts;
+
+use crate::diagnostic::{Error, Result};
+use crate::flat::{FlatScene, View};
+use crate::image::Picture;
+use crate::query::Schedule;
+use worker::Worker;
+
+/// Choices about one render that are not part of the scene.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RenderOptions {
+    /// The part of the picture to render.
+    pub crop: Option<Rect>,
+    /// How rays go through the trees.
+    pub schedule: Schedule,
+    /// Extra channels.
+    pub aovs: Vec<Aov>,
+}
+
+impl Default for RenderOptions {
+    fn default() -> Self {
+        Self { crop: None, schedule: Schedule::Auto, aovs: Vec::new() }
+    }
+}
+
+/// Follows a render, and can stop it, from any thread.
+#[derive(Debug, Default)]
+pub struct Progress {
+    done: AtomicU64,
+    total: AtomicU64,
+    cancelled: AtomicBool,
+    rays: Mutex<RayCounts>,
+}
+
+impl Progress {
+    /// The share of the samples that is done, from 0 to 1.
+    pub fn fraction(&self) -> f64 {
+        (self.done.load(Ordering::Relaxed) as f64 / self.total.load(Ordering::Relaxed).max(1) as f64).min(1.0)
+    }
+
+    /// Makes the render return soon, with the samples that it has.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// The rays of the passes that have ended.
+    pub fn rays(&self) -> RayCounts {
+        *lock(&self.rays)
+    }
+
+    /// Starts counting anew, in samples of one block of pixels.
+    fn restart(&self, done: u64, total: u64) {
+        self.done.store(done, Ordering::Relaxed);
+        self.total.store(total, Ordering::Relaxed);
+    }
+}
+
+/// A panic elsewhere is reported by its own thread, so poisoning has nothing to add.
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Renders one view of a flattened scene on rayon's threads.
+pub struct Renderer<'a> {
+    scene: &'a FlatScene,
+    view: &'a View,
+    options: RenderOptions,
+    crop: Rect,
+}
+
+impl<'a> Renderer<'a> {
+    /// # Errors
+    /// If a setting is past its limit, or the crop is not within the picture.
+    pub fn new(scene: &'a FlatScene, view: &'a View, options: RenderOptions) -> Result<Self> {
+        view.settings.check()?;
+        if !view.transform.is_invertible() {
+            return Err(Error::new(format!("the transform of camera `{}` flattens space", view.name)));
+        }
+        let [width, height] = view.settings.size;
+        let crop = options.crop.unwrap_or(Rect { x: 0, y: 0, width, height });
+        let fits =
+            |start: u32, length: u32, side: u32| length > 0 && start.checked_add(length).is_some_and(|end| end <= side);
+        if !fits(crop.x, crop.width, width) || !fits(crop.y, crop.height, height) {
+            return Err(Error::new(format!("the crop {crop} is not within the picture of {width} x {height}")));
+        }
+        Ok(Self { scene, view, options, crop })
+    }
+
+    /// The width and height of the result.
+    pub fn size(&self) -> [u32; 2] {
+        [self.crop.width, self.crop.height]
+    }
+
+    /// Takes all the samples, or as many as there is time for if `progress` is cancelled.
+    pub fn render(&self, progress: &Progress) -> Picture {
+        let mut film = self.film();
+        self.expose(&mut film, self.view.settings.samples, progress);
+        film.picture()
+    }
+
+    /// A film for this view with no samples on it.
+    pub fn film(&self) -> Film {
+        Film::new(&self.view.settings, self.crop, &self.options.aovs)
+    }
+
+    /// Brings every pixel of a [`film`](Self::film) up to `samples`.
+    pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress) {
+        let counts = film.tiles.iter().flat_map(|tile| tile.counts());
+        let (done, blocks) = counts.fold((0, 0), |(done, blocks), count| (done + u64::from(count), blocks + 1));
+        progress.restart(done, blocks * u64::from(self.view.settings.samples));
+        self.on_all_threads(film.tiles.iter_mut(), progress, |worker, tile| worker.expose(tile, samples));
+    }
+
+    /// Hands out `jobs` in order to one worker per thread.
+    fn on_all_threads<J>(
+        &self,
+        jobs: impl ExactSizeIterator<Item = J> + Send,
+        progress: &Progress,
+        work: impl Fn(&mut Worker, J) + Sync,
+    ) {
+        let (threads, jobs) = (rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
+        let run = || {
+            let mut worker = Worker::new(self, progress);
+            std::iter::from_fn(|| lock(&jobs).next()).for_each(|job| work(&mut worker, job));
+            *lock(&progress.rays) += worker.rays();
+        };
+        rayon::scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(|_| run()));
+            run();
+        });
+    }
+}

@@ -1,0 +1,162 @@
+//! What both integrators do to a stream of rays: trace it, and make each packet of hits ready for shading.
+
+use std::ops::AddAssign;
+
+use super::media::Media8;
+use super::record::Recording;
+use crate::flat::{FlatScene, Shading, Veil};
+use crate::math::{Hit8, Ray8, Surface8, dot, normalize, splat3};
+use crate::query::{Hooks, Schedule};
+use crate::settings::{Reach, RenderSettings};
+use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, clamp, f32x8, splat, u32x8};
+
+/// How many rays were traced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RayCounts {
+    /// From the camera.
+    pub camera: u64,
+    /// Towards lights.
+    pub shadow: u64,
+    /// Reflected, refracted and scattered.
+    pub bounce: u64,
+    /// Samples that were left black because they came out infinite or NaN.
+    pub dropped_samples: u64,
+}
+
+impl RayCounts {
+    /// All rays.
+    pub fn total(&self) -> u64 {
+        self.camera + self.shadow + self.bounce
+    }
+}
+
+impl AddAssign for RayCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.camera += other.camera;
+        self.shadow += other.shadow;
+        self.bounce += other.bounce;
+        self.dropped_samples += other.dropped_samples;
+    }
+}
+
+pub(super) fn count_live(rays: &[Ray8]) -> u64 {
+    rays.iter().map(|rays| u64::from(rays.live.count())).sum()
+}
+
+pub(super) struct Tracer<'a> {
+    pub scene: &'a FlatScene,
+    pub settings: &'a RenderSettings,
+    pub schedule: Schedule,
+    pub counts: RayCounts,
+    /// The packet being shaded, its materials' numbers, and those materials.
+    pub surface: Surface8,
+    pub materials: u32x8,
+    pub shading: Shading<'a>,
+    /// Present only while one pixel is being explained.
+    pub recording: Option<Recording>,
+    mends: bool,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(scene: &'a FlatScene, settings: &'a RenderSettings, schedule: Schedule) -> Self {
+        Self {
+            scene,
+            settings,
+            schedule,
+            counts: RayCounts::default(),
+            surface: Surface8 { outer_ior: splat(settings.ambient_ior), ..Lanes::ZERO },
+            materials: u32x8::ZERO,
+            shading: Shading::new(scene),
+            recording: None,
+            mends: settings.mend_normals && (scene.geometry.meshes.smooth || scene.materials.finishes.tilt_normals()),
+        }
+    }
+
+    /// The schedule for rays that are known to be scattered, or may not be.
+    pub fn schedule_for(&self, scattered: bool) -> Schedule {
+        if scattered && self.schedule == Schedule::Auto { Schedule::Batch } else { self.schedule }
+    }
+
+    /// Finds the nearest hits, passing through cutouts.
+    pub fn trace(&self, rays: &[Ray8], hits: &mut Vec<Hit8>, scattered: bool) {
+        let mut veil = Veil { scene: self.scene, rays, light: None, ignored: &[] };
+        let hooks = veil.is_needed().then_some(&mut veil as &mut dyn Hooks);
+        self.scene.closest_hits(rays, hits, self.schedule_for(scattered), hooks);
+    }
+
+    /// Describes a packet with at least one hit, and binds its materials.
+    #[inline(always)]
+    pub fn arrive(&mut self, rays: &Ray8, hits: &Hit8, media: Option<&Media8>, last_bounce: bool) {
+        let (scene, surface) = (self.scene, &mut self.surface);
+        scene.describe(rays, hits, surface);
+        self.materials = scene.geometry.objects.field(surface.object, |object| object.material);
+        if scene.materials.finishes.tilt_normals() {
+            scene.tilt_normals(self.materials, surface);
+        }
+        if self.mends {
+            show_true_side(surface);
+        }
+        surface.outer_ior = media.map_or(splat(self.settings.ambient_ior), |media| {
+            media.outer_ior(scene, surface, self.settings.ambient_ior)
+        });
+        surface.last_bounce = Mask8::splat(last_bounce);
+        self.shading.bind(self.materials, surface);
+    }
+
+    /// Where rays from the current packet towards `direction` start, at least `margin` off the surface.
+    #[inline(always)]
+    pub fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
+        let (surface, start) = (&self.surface, self.surface.departure(direction, margin));
+        if !self.mends {
+            return start;
+        }
+        // Only rays that graze a facet are lifted to the smooth surface, so that contact shadows stay where they are.
+        let grazing = clamp(splat(1.5) - dot(surface.face_normal, direction) * 3.0, 0.0, 1.0);
+        start + surface.bulge * (surface.outside() & dot(surface.normal, direction).gt(0.0)).keep(grazing)
+    }
+
+    /// Rays that go on from the current packet.
+    #[inline(always)]
+    pub fn onward(&self, from: &Ray8, direction: Vec3x8, live: Mask8) -> Ray8 {
+        Ray8 {
+            time: from.time,
+            live,
+            ..Ray8::new(self.departure(direction, splat(self.settings.ray_offset)), direction)
+        }
+    }
+
+    /// Which of the rays that leave the current packet along `direction` would see the background.
+    #[inline(always)]
+    pub fn sees_background(&self, direction: Vec3x8) -> Mask8 {
+        match self.settings.background_reach {
+            Reach::Camera => Mask8::NONE,
+            Reach::Transmitted => self.surface.outside() ^ dot(self.surface.normal, direction).gt(0.0),
+            Reach::All => Mask8::ALL,
+        }
+    }
+
+    /// The background. Its texture is only for camera rays, which come with their points of the picture.
+    #[inline(always)]
+    pub fn background(&self, rays: &Ray8, film: Option<&Vec2x8>) -> Vec3x8 {
+        let (color, [width, height]) =
+            (splat3(self.settings.background.color), self.settings.size.map(|side| side as f32));
+        let Some(texture) = &self.settings.background.texture else { return color };
+        let Some(film) = film else { return Vec3x8::ZERO };
+        let uv = Vec2x8::new(film.x * (0.5 * height / width) + 0.5, splat(0.5) - film.y * 0.5);
+        color
+            * texture.color(
+                &Surface8 { live: rays.live, uv, position: rays.direction, local: rays.direction, ..Lanes::ZERO },
+                rays.live,
+            )
+    }
+}
+
+/// Bends shading normals just enough that the viewer is on the same side of them as of the true surface.
+#[inline(always)]
+fn show_true_side(surface: &mut Surface8) {
+    let true_cosine = dot(surface.face_normal, surface.to_viewer);
+    let lacking =
+        true_cosine.abs().fast_min(splat(0.1)) * 0.5 - dot(surface.normal, surface.to_viewer).flip_signs(true_cosine);
+    let bent = normalize(surface.normal + surface.to_viewer * lacking.flip_signs(true_cosine));
+    surface.normal = lacking.gt(0.0).select(bent, surface.normal);
+}

@@ -1,0 +1,88 @@
+//! Helpers for driving the binary and for comparing pictures.
+
+use std::path::PathBuf;
+
+use raypack::math::Vec3;
+
+/// A scratch folder to run the binary in.
+pub struct Folder(tempfile::TempDir);
+
+/// What a run of the binary left behind.
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    /// A folder that holds some files.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, content)| folder.write(name, content));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    /// The names in the folder, sorted.
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        names.sort();
+        names
+    }
+
+    /// The binary, to be run here with blank-separated `arguments`.
+    pub fn command(&self, arguments: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_raypack"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { status: output.status.code(), stdout, stderr }
+    }
+
+    /// Runs a command that must succeed.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) -> Run {
+        let run = self.run(arguments);
+        assert_eq!(run.status, Some(0), "raypack {arguments}\n{}", run.stderr);
+        run
+    }
+
+    /// Runs a command that must end with `status` and say each of `phrases`.
+    #[track_caller]
+    pub fn fail(&self, arguments: &str, status: i32, phrases: &[&str]) {
+        let run = self.run(arguments);
+        assert_eq!(run.status, Some(status), "raypack {arguments}\n{}", run.stderr);
+        phrases.iter().for_each(|phrase| assert!(run.stderr.contains(phrase), "no `{phrase}` in:\n{}", run.stderr));
+    }
+
+    /// The pixels of a PNG or PPM file.
+    pub fn pixels(&self, name: &str) -> image::RgbImage {
+        image::load_from_memory(&self.read(name)).unwrap().into_rgb8()
+    }
+}
+
+#[track_caller]
+pub fn assert_near(got: Vec3, wanted: impl Into<Vec3>, tolerance: f32) {
+    let wanted = wanted.into();
+    let near = (got - wanted).as_array().iter().all(|error| error.abs() <= tolerance);
+    assert!(near, "got {got:?}, wanted {wanted:?} within {tolerance}");
+}
