@@ -49,6 +49,7 @@ pub mod flat;
 
 pub mod render;
 pub mod scene;
+pub mod workload;
 
 pub mod flatten;
 

@@ -9,7 +9,7 @@ use bytemuck::cast;
 use super::node::{Slabs8, before, overlap};
 use super::{Bvh, Child, Counter};
 use crate::math::Ray8;
-use crate::simd::{Mask8, compaction, f32x8, per_lane, permute, splat, u32x8};
+use crate::simd::{Compare, Mask8, Vec3x8, compaction, f32x8, per_lane, permute, splat, u32x8};
 
 /// The number of a ray in flight.
 pub(crate) type Slot = u8;
@@ -151,6 +151,10 @@ impl Walker {
         tree: impl Fn(usize) -> &'a Bvh,
     ) {
         let Slabs8 { scale, offset } = Slabs8::new(rays.origin, rays.direction);
+        // A ray with an infinity or a NaN could enter empty boxes too, and so overrun its stack.
+        let sound = (rays.origin.abs() + rays.direction.abs()).dot(Vec3x8::one()).lt(1e30)
+            & (offset[0] + offset[1] + offset[2]).abs().lt(f32::MAX);
+        let limit = sound.select(limit, splat(-1.0));
         let sign = |axis: usize| cast::<_, u32x8>(scale[axis]) >> 31_u32;
         let each = |axis: usize| sign(axis) * u32x8::splat(32 << (8 * axis) | 3 << (24 + axis));
         let signs = cast(each(0) + each(1) + each(2));

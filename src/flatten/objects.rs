@@ -69,7 +69,7 @@ impl<'w> ObjectWriter<'w> {
         if let Some(&Emissive { ref radiance, two_sided }) =
             emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)
         {
-            if motion != Vec3::zero() {
+            if motion != Vec3::zero() && radiance.texture.is_none() {
                 return Err(Error::new(format!("{} cannot both glow and have motion blur", label(self.world, entity))));
             }
             let row = Emission8 {

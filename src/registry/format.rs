@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Loading, Registry};
 use crate::diagnostic::{Error, Result, Source};
 
-/// How much of a file's start is shown to [`Format::recognizes`].
+/// How much of a file's start is shown to [`Format::recognizes`] first. If no format claims that, they see all of it.
 const HEAD: usize = 1 << 16;
 
 /// A file to load.
@@ -53,11 +53,11 @@ impl Registry {
     pub fn format_of(&self, path: &Path, bytes: &[u8]) -> Result<&dyn Format> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let named = self.formats().find(|format| format.extensions().contains(&extension.as_str()));
-        let by_content = || {
-            let head = Source::decode(path, &bytes[..bytes.len().min(HEAD)]);
+        let by_content = |length: usize| {
+            let head = Source::decode(path, &bytes[..bytes.len().min(length)]);
             self.formats().find(|format| format.recognizes(&head.text))
         };
-        named.or_else(by_content).ok_or_else(|| {
+        named.or_else(|| by_content(HEAD)).or_else(|| by_content(usize::MAX)).ok_or_else(|| {
             let names: Vec<_> = self.formats().map(Format::name).collect();
             let message = if bytes.is_empty() { "the file is empty" } else { "this is not a scene file" };
             Error::new(message).help(format!("the known formats are: {}", names.join(", "))).in_file(path)

@@ -3,6 +3,7 @@
 mod cylinder;
 mod mesh;
 mod plane;
+mod solids;
 mod sphere;
 
 pub use cylinder::Cylinder;

@@ -3,4 +3,5 @@
 mod course;
 mod lines;
 mod models;
+mod queries;
 mod support;

@@ -86,3 +86,28 @@ pub fn assert_near(got: Vec3, wanted: impl Into<Vec3>, tolerance: f32) {
     let near = (got - wanted).as_array().iter().all(|error| error.abs() <= tolerance);
     assert!(near, "got {got:?}, wanted {wanted:?} within {tolerance}");
 }
+
+/// A small seeded generator (SplitMix64).
+pub struct Random(u64);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    /// In `0..1`.
+    pub fn unit(&mut self) -> f32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        ((mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 40) as f32 / 16_777_216.0
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (f64::from(self.unit()) * count as f64) as usize
+    }
+
+    /// Each component in `-1..1`.
+    pub fn vector(&mut self) -> Vec3 {
+        Vec3::new(self.unit(), self.unit(), self.unit()) * 2.0 - Vec3::one()
+    }
+}
