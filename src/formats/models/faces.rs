@@ -97,10 +97,10 @@ fn ears(fan: &[[u32; 3]], positions: &[Vec3]) -> Option<Vec<u32>> {
 }
 
 /// An attribute for `mesh`, which shares the mesh's own indices if they are the same.
-pub(super) fn attribute<T>(mesh: &Mesh, values: Arc<Vec<T>>, indices: Vec<[u32; 3]>) -> Attribute<T> {
+pub(super) fn attribute<T>(mesh: &Mesh, values: Vec<T>, indices: Vec<[u32; 3]>) -> Attribute<T> {
     if **mesh.positions().indices == *indices {
         mesh.per_vertex(values)
     } else {
-        Attribute { values, indices: Arc::new(indices) }
+        Attribute { values: Arc::new(values), indices: Arc::new(indices) }
     }
 }

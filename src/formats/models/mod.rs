@@ -1,8 +1,11 @@
 //! OBJ, PLY and glTF models.
 
 mod faces;
+mod gltf;
 mod obj;
+mod parts;
 mod ply;
+mod stage;
 
 use std::path::Path;
 
@@ -14,7 +17,7 @@ use crate::registry::Registry;
 use crate::shape::Mesh;
 
 pub(super) fn register(registry: Registry) -> Registry {
-    registry
+    registry.format(obj::Obj).format(ply::Ply).format(gltf::Gltf)
 }
 
 /// All the geometry of an OBJ or PLY file as one mesh, with any normals, texture coordinates and colours that it stores.

@@ -233,6 +233,6 @@ impl Chunk {
 }
 
 #[inline(always)]
-fn finish(words: &mut Words) -> Result<()> {
+pub(super) fn finish(words: &mut Words) -> Result<()> {
     if words.more() { Err(words.expected("the end of the line")) } else { Ok(()) }
 }

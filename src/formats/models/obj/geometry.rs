@@ -1,7 +1,6 @@
 //! An OBJ file's geometry, read in chunks on all threads.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -95,7 +94,7 @@ fn join_attribute<T: Copy + Sync>(
     lengths: &[usize],
     (mut values, default): (Vec<T>, T),
     list: fn(&mut Chunk) -> &mut Vec<[u32; 3]>,
-) -> Option<(Arc<Vec<T>>, Vec<[u32; 3]>)> {
+) -> Option<(Vec<T>, Vec<[u32; 3]>)> {
     if chunks.iter_mut().all(|chunk| list(chunk).is_empty()) {
         return None;
     }
@@ -104,7 +103,7 @@ fn join_attribute<T: Copy + Sync>(
         list(chunk).as_flattened_mut().iter_mut().for_each(|index| *index = (*index).min(values.len() as u32));
     });
     values.push(default);
-    Some((Arc::new(values), join(chunks, list)))
+    Some((values, join(chunks, list)))
 }
 
 fn assemble(chunks: &mut [Chunk]) -> Result<Mesh> {

@@ -2,5 +2,118 @@
 
 mod chunk;
 mod geometry;
+mod library;
+mod map;
+mod material;
+mod smoothing;
 
-pub(super) use geometry::Geometry;
+use std::collections::{HashMap, HashSet};
+
+use hecs::EntityBuilder;
+
+use self::chunk::Change;
+pub(super) use self::geometry::Geometry;
+use self::library::Definition;
+use super::{parts, stage};
+use crate::diagnostic::{Error, Result, Source, Span, shortened};
+use crate::registry::{Format, Loading, SceneFile};
+use crate::scene::Name;
+
+/// Wavefront OBJ. The faces of each material become one entity.
+pub(super) struct Obj;
+
+impl Format for Obj {
+    fn name(&self) -> &'static str {
+        "OBJ"
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["obj"]
+    }
+
+    fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
+        let source = file.source();
+        spawn(&source, loading).map_err(|error| source.locate(error))?;
+        if file.is_root { stage::complete(loading) } else { Ok(()) }
+    }
+}
+
+fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
+    let Geometry { mesh, changes, first_line } = Geometry::read(&source.text)?;
+    if let Some(span) = first_line {
+        loading.warn(source, Error::at(span, parts::NO_SURFACE));
+    }
+    let (mut libraries, mut uses, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    for (triangle, change) in changes {
+        match change {
+            Change::Library(span) => libraries.extend(library_names(name_at(&source.text, span))),
+            Change::Material(span) => uses.push((triangle, name_at(&source.text, span))),
+            Change::Smoothing(group) => groups.push((triangle, group)),
+        }
+    }
+    let files = read_libraries(source, &libraries, loading)?;
+    let sources: Vec<_> = files.iter().flatten().map(|(path, bytes)| Source::decode(path, bytes)).collect();
+    let mut definitions = HashMap::new();
+    for library in &sources {
+        for definition in Definition::read_all(library).map_err(|error| library.locate(error))? {
+            definitions.entry(definition.name).or_insert((library, definition));
+        }
+    }
+    for (name, mesh) in parts::split(&smoothing::smooth(mesh, groups)?, uses)? {
+        let mut entity = EntityBuilder::new();
+        if let Some((library, definition)) = definitions.get(name) {
+            material::dress(mesh, definition, library, loading, &mut entity).map_err(|error| library.locate(error))?;
+        } else {
+            // A missing library has had its own warning.
+            if !name.is_empty() && sources.len() == files.len() {
+                let message = format!("no library defines the material `{}`, so it is neutral", shortened(name));
+                loading.warn(source, Error::at(source.span_of(name), message));
+            }
+            entity.add(parts::neutral(&mesh)).add(mesh);
+        }
+        if !name.is_empty() {
+            entity.add(Name::from(name));
+        }
+        loading.world.spawn(entity.build());
+    }
+    Ok(())
+}
+
+/// A name that takes the rest of a line. A `#` starts a comment after a blank, but not before a digit: `Material #25`.
+fn name_at(text: &str, span: Span) -> &str {
+    let rest = &text[span];
+    let is_comment = |&at: &usize| {
+        rest[..at].ends_with([' ', '\t']) && !rest[at + 1..].starts_with(|next: char| next.is_ascii_digit())
+    };
+    rest[..rest.match_indices('#').map(|found| found.0).find(is_comment).unwrap_or(rest.len())].trim()
+}
+
+/// Blanks separate names only after `.mtl`, since a name may have blanks of its own.
+fn library_names(list: &str) -> Vec<&str> {
+    let lower = list.to_ascii_lowercase().replace('\t', " ");
+    let (mut start, ends) = (0, lower.match_indices(".mtl ").map(|(at, found)| at + found.len()));
+    let names = ends.chain([list.len()]).map(|end| list[std::mem::replace(&mut start, end)..end].trim());
+    names.map(|name| name.trim_matches('"')).filter(|name| !name.is_empty()).collect()
+}
+
+/// A library's path and content.
+type File = (std::path::PathBuf, Vec<u8>);
+
+/// Reads each library once. One that does not exist gives a warning and `None`.
+fn read_libraries(source: &Source, names: &[&str], loading: &mut Loading) -> Result<Vec<Option<File>>> {
+    let (mut seen, mut files) = (HashSet::new(), Vec::new());
+    for name in names.iter().filter(|name| seen.insert(**name)) {
+        let path = Loading::asset_path(source.path, name);
+        files.push(match loading.read(&path) {
+            Ok(bytes) => Some((path, bytes)),
+            Err(error) if path.exists() => return Err(error.or_at(source.span_of(name))),
+            Err(_) => {
+                let message =
+                    format!("the material library `{}` is missing, so its materials are neutral", shortened(name));
+                loading.warn(source, Error::at(source.span_of(name), message));
+                None
+            }
+        });
+    }
+    Ok(files)
+}

@@ -225,7 +225,7 @@ impl Body {
         }
         if !self.corner_uvs.is_empty() {
             self.faces.uvs.resize(count, [0; 3]);
-            mesh = mesh.clone().with_uvs(attribute(&mesh, self.corner_uvs.into(), self.faces.uvs))?;
+            mesh = mesh.clone().with_uvs(attribute(&mesh, self.corner_uvs, self.faces.uvs))?;
         } else if !self.uvs.is_empty() {
             mesh = mesh.clone().with_uvs(mesh.per_vertex(self.uvs))?;
         }
@@ -233,7 +233,7 @@ impl Body {
         if !self.face_colors.is_empty() && self.colors.iter().all(|color| *color == self.colors[0]) {
             self.face_colors.resize(count, Vec3::one());
             let indices = (0..count as u32).map(|triangle| [triangle; 3]).collect();
-            mesh = mesh.clone().with_colors(attribute(&mesh, linear_colors(self.face_colors).into(), indices))?;
+            mesh = mesh.clone().with_colors(attribute(&mesh, linear_colors(self.face_colors), indices))?;
         } else if !self.colors.is_empty() {
             mesh = mesh.clone().with_colors(mesh.per_vertex(linear_colors(self.colors)))?;
         }

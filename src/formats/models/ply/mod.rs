@@ -9,9 +9,57 @@ use std::path::Path;
 use self::body::Body;
 use self::header::{Encoding, Header};
 use self::values::Binary;
-use crate::diagnostic::{Result, Source};
+use super::{parts, stage};
+use crate::diagnostic::{Error, Result, Source};
 use crate::formats::words::Words;
+use crate::material::Diffuse;
+use crate::registry::{Format, Loading, SceneFile};
 use crate::shape::Mesh;
+use crate::texture::{ImageTexture, Paint};
+
+/// PLY. The faces of each texture become one entity.
+pub(super) struct Ply;
+
+impl Format for Ply {
+    fn name(&self) -> &'static str {
+        "PLY"
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["ply"]
+    }
+
+    fn recognizes(&self, head: &str) -> bool {
+        head.split_whitespace().next() == Some("ply") && head.contains("end_header")
+    }
+
+    fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
+        let (source, header, body) = read(file.path, file.bytes)?;
+        spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
+        if file.is_root { stage::complete(loading) } else { Ok(()) }
+    }
+}
+
+fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading) -> Result<()> {
+    let changes = std::mem::take(&mut body.texture_changes);
+    let mesh = body.into_mesh()?;
+    if header.textures.is_empty() || mesh.uvs().is_none() {
+        loading.world.spawn((parts::neutral(&mesh), mesh));
+        return Ok(());
+    }
+    for (number, mesh) in parts::split(&parts::uncolored(mesh)?, changes)? {
+        let span = header.textures.get(number).ok_or_else(|| {
+            Error::new(format!(
+                "a face uses texture {number}, counting from 0, but there are only {}",
+                header.textures.len()
+            ))
+        })?;
+        let image = loading.image(&Loading::asset_path(source.path, &source.text[span.clone()]));
+        let texture = ImageTexture::new(image.map_err(|error| error.or_at(span.clone()))?);
+        loading.world.spawn((Diffuse::new(Paint::textured(texture)), mesh));
+    }
+    Ok(())
+}
 
 /// The header, and what follows its last line. A file in UTF-16 is not split.
 fn split(bytes: &[u8]) -> (&[u8], &[u8]) {

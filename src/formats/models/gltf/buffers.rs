@@ -1,0 +1,94 @@
+//! The bytes that a glTF file's JSON refers to.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use gltf::json::Index;
+use gltf::json::buffer::View;
+use percent_encoding::percent_decode_str;
+
+use super::document::Document;
+use crate::diagnostic::{Error, Result, shortened};
+use crate::registry::Loading;
+
+/// A file may use its data many times over, but only up to this many values for each of its bytes.
+const VALUES_PER_BYTE: usize = 64;
+/// How many values any file may make, however small.
+const FREE_VALUES: usize = 1 << 24;
+
+/// A document with its buffers read.
+pub(super) struct Buffers<'a> {
+    pub document: &'a Document<'a>,
+    data: Vec<Cow<'a, [u8]>>,
+    spent: Cell<usize>,
+    limit: usize,
+}
+
+impl<'a> Buffers<'a> {
+    /// `binary` is a GLB file's own chunk.
+    pub fn read(document: &'a Document, binary: Option<&'a [u8]>, loading: &mut Loading) -> Result<Self> {
+        let read = |index| {
+            document.buffers.with(index, |buffer| {
+                let bytes: Cow<[u8]> = match &buffer.uri {
+                    Some(uri) => fetch(document, uri, loading)?.into(),
+                    None => binary.filter(|_| index.value() == 0).unwrap_or_default().into(),
+                };
+                let (expected, found) = (buffer.byte_length.0, bytes.len());
+                if (found as u64) < expected {
+                    let name = buffer.uri.as_deref().map_or("the binary chunk", shortened);
+                    return Err(Error::new(format!("{name} is cut off: expected {expected} bytes, found {found}")));
+                }
+                Ok(bytes)
+            })
+        };
+        let data: Vec<_> = document.buffers.indices().map(read).collect::<Result<_>>()?;
+        let size = document.source.text.len() + data.iter().map(|bytes| bytes.len()).sum::<usize>();
+        Ok(Self { document, data, spent: Cell::new(0), limit: FREE_VALUES + size * VALUES_PER_BYTE })
+    }
+
+    /// A view's bytes, and its stride if it has one.
+    pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
+        self.document.views.with(index, |view| {
+            self.document.buffers.get(view.buffer)?;
+            let (buffer, start) = (&self.data[view.buffer.value()], view.byte_offset.unwrap_or_default().0 as usize);
+            let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
+            let bytes = bytes.ok_or_else(|| Error::new(format!("it ends past its buffer's {} bytes", buffer.len())))?;
+            Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+        })
+    }
+
+    /// Call this before making `count` values, so that a small file cannot ask for all the memory there is.
+    pub fn spend(&self, count: usize) -> Result<()> {
+        self.spent.set(self.spent.get().saturating_add(count));
+        if self.spent.get() <= self.limit {
+            return Ok(());
+        }
+        Err(Error::new(format!("the model is past the limit of {} values for a file of its size", self.limit)))
+    }
+}
+
+/// The content of a data URI, or of the file that a relative one names.
+pub(super) fn fetch(document: &Document, uri: &str, loading: &mut Loading) -> Result<Vec<u8>> {
+    const BASE64: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    if let Some((kind, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
+        let data: Cow<[u8]> = percent_decode_str(data).into();
+        if !kind.ends_with(";base64") {
+            return Ok(data.into_owned());
+        }
+        return BASE64.decode(data).map_err(|cause| Error::new(format!("the base64 data is damaged: {cause}")));
+    }
+    let name = uri.strip_prefix("file://").unwrap_or(uri);
+    if name.contains("://") {
+        let error = Error::new(format!("`{}` is not a local file", shortened(uri)));
+        return Err(error.help("download it, and give its path relative to the model"));
+    }
+    let [decoded, literal] = [&percent_decode_str(name).decode_utf8_lossy(), name]
+        .map(|name| Loading::asset_path(document.source.path, name));
+    // Some programs do not escape a `%` in a file's name.
+    loading.read(if !decoded.exists() && literal.exists() { &literal } else { &decoded })
+}

@@ -1,0 +1,136 @@
+//! The statements of an MTL file.
+
+use super::map::Map;
+use super::name_at;
+use crate::diagnostic::{Error, Result, Source, Span};
+use crate::formats::models::line_end;
+use crate::formats::words::Words;
+use crate::math::Vec3;
+
+/// Statements for effects that a path tracer works out for itself, or that the materials here have no layer for.
+const IGNORED: [&str; 24] = [
+    "map_ka",
+    "map_ao",
+    "map_aat",
+    "map_tf",
+    "map_ps",
+    "map_pc",
+    "map_pcr",
+    "map_disp",
+    "disp",
+    "decal",
+    "refl",
+    "sharpness",
+    "ps",
+    "pc",
+    "pcr",
+    "aniso",
+    "anisor",
+    "km",
+    "kr",
+    "ia",
+    "ir",
+    "it",
+    "nt",
+    "ne",
+];
+
+/// The statements to suggest for a slip.
+const COMMON: [&str; 16] = [
+    "newmtl", "Ka", "Kd", "Ks", "Ke", "Tf", "Ns", "Ni", "d", "Tr", "illum", "map_Kd", "map_Ks", "map_Ke", "map_d",
+    "map_Bump",
+];
+
+/// One material, as written.
+#[derive(Default)]
+pub(super) struct Definition<'a> {
+    pub name: &'a str,
+    /// Whether Blender wrote it, which gives `Ka`, `Ns` and some maps other meanings.
+    pub from_blender: bool,
+    pub illum: Option<i64>,
+    pub ambient: Option<Vec3>,
+    pub diffuse: Option<Vec3>,
+    pub specular: Option<Vec3>,
+    pub emission: Option<Vec3>,
+    pub filter: Option<Vec3>,
+    pub exponent: Option<f32>,
+    pub ior: Option<f32>,
+    pub dissolve: Option<f32>,
+    pub transparency: Option<(f32, Span)>,
+    pub roughness: Option<f32>,
+    pub metallic: Option<f32>,
+    pub diffuse_map: Option<Map<'a>>,
+    pub specular_map: Option<Map<'a>>,
+    pub emission_map: Option<Map<'a>>,
+    pub alpha_map: Option<Map<'a>>,
+    pub bump_map: Option<Map<'a>>,
+    pub normal_map: Option<Map<'a>>,
+    pub roughness_map: Option<Map<'a>>,
+    pub metallic_map: Option<Map<'a>>,
+}
+
+impl<'a> Definition<'a> {
+    pub fn read_all(source: &'a Source) -> Result<Vec<Self>> {
+        let (text, mut all, mut start) = (&*source.text, Vec::<Self>::new(), 0);
+        let from_blender = text.trim_start().starts_with("# Blender");
+        while start < text.len() {
+            let end = line_end(text.as_bytes(), start);
+            let comment = text[start..end].find('#').map_or(end, |at| start + at);
+            let mut words = Words::new(text.as_bytes(), start..comment);
+            start = end + 1;
+            let Some((_, span)) = words.word() else { continue };
+            let rest = name_at(text, span.end..end);
+            if text[span.clone()].eq_ignore_ascii_case("newmtl") {
+                all.push(Self { name: rest, from_blender, ..Self::default() });
+            } else {
+                let current = all.last_mut().ok_or_else(|| Error::at(span.clone(), "expected `newmtl` first"))?;
+                current.statement(source, span, words, rest)?;
+            }
+        }
+        Ok(all)
+    }
+
+    fn statement(&mut self, source: &'a Source, span: Span, mut words: Words, rest: &'a str) -> Result<()> {
+        let (keyword, words) = (&source.text[span.clone()], &mut words);
+        let map = |slot: &mut Option<Map<'a>>| Map::read(source, rest).map(|map| *slot = map);
+        match keyword.to_ascii_lowercase().as_str() {
+            "ka" => self.ambient = Some(color(words)?),
+            "kd" => self.diffuse = Some(color(words)?),
+            "ks" => self.specular = Some(color(words)?),
+            "ke" => self.emission = Some(color(words)?),
+            "tf" | "kt" => self.filter = Some(color(words)?),
+            "ns" => self.exponent = Some(words.number()?),
+            "ni" => self.ior = Some(words.number()?),
+            "pr" => self.roughness = Some(words.number()?),
+            "pm" => self.metallic = Some(words.number()?),
+            // Some programs write these two as three equal numbers.
+            "d" => self.dissolve = Some(color(words)?.x),
+            "tr" => self.transparency = Some((color(words)?.x, span)),
+            "illum" => self.illum = Some(words.number()? as i64),
+            "map_kd" => return map(&mut self.diffuse_map),
+            "map_ks" => return map(&mut self.specular_map),
+            "map_ke" => return map(&mut self.emission_map),
+            "map_d" | "map_tr" | "map_opacity" => return map(&mut self.alpha_map),
+            "bump" | "map_bump" => return map(&mut self.bump_map),
+            "norm" | "map_norm" | "map_normal" | "map_kn" => return map(&mut self.normal_map),
+            "map_pr" => return map(&mut self.roughness_map),
+            "map_pm" => return map(&mut self.metallic_map),
+            "map_ns" if self.from_blender => return map(&mut self.roughness_map),
+            "map_refl" | "refl" if self.from_blender => return map(&mut self.metallic_map),
+            other if IGNORED.contains(&other) || matches!(other, "map_ns" | "map_refl") => return Ok(()),
+            _ => return Err(Error::unknown(span, "statement", keyword, COMMON)),
+        }
+        super::chunk::finish(words)
+    }
+}
+
+/// Three numbers, or one for a grey.
+fn color(words: &mut Words) -> Result<Vec3> {
+    let red = words.number()?;
+    let color = if words.more() { Vec3::new(red, words.number()?, words.number()?) } else { Vec3::broadcast(red) };
+    // Some programs add an alpha that `d` repeats.
+    if words.more() {
+        words.number()?;
+    }
+    Ok(color.max_by_component(Vec3::zero()))
+}

@@ -1,0 +1,80 @@
+//! An MTL texture statement: options, then a file's name.
+
+use crate::diagnostic::{Error, Result, Source};
+use crate::formats::words::Words;
+use crate::math::{Vec2, Vec3};
+use crate::registry::Loading;
+use crate::texture::{ImageTexture, Wrap};
+
+/// Options that have one argument and no effect here.
+const IGNORED: [&str; 7] = ["-blendu", "-blendv", "-cc", "-boost", "-texres", "-type", "-colorspace"];
+
+pub(super) struct Map<'a> {
+    file: &'a str,
+    /// All but the image.
+    texture: ImageTexture,
+    /// `-bm`.
+    pub strength: f32,
+    /// The first letter after `-imfchan`.
+    pub channel: Option<u8>,
+}
+
+impl<'a> Map<'a> {
+    /// Reads `rest`, a slice of `source`. Some programs write the keyword alone for no texture.
+    pub fn read(source: &'a Source, rest: &'a str) -> Result<Option<Self>> {
+        if rest.is_empty() {
+            return Ok(None);
+        }
+        let (mut words, end) = (Words::new(source.text.as_bytes(), source.span_of(rest)), source.span_of(rest).end);
+        let mut map = Self { file: "", texture: ImageTexture::default(), strength: 1.0, channel: None };
+        let (mut offset, mut scale) = (Vec2::zero(), Vec2::one());
+        while words.more() && words.rest()[0] == b'-' {
+            let mut after = words.clone();
+            // A last word is the file's name, whatever it starts with.
+            let Some((_, span)) = after.word().filter(|_| after.more()) else { break };
+            words = after;
+            match &source.text[span.clone()] {
+                "-o" => offset = pair(&mut words, 0.0)?,
+                "-s" => scale = pair(&mut words, 1.0)?,
+                "-t" => _ = pair(&mut words, 0.0)?,
+                "-bm" => map.strength = words.number()?,
+                "-mm" => [map.texture.offset, map.texture.scale] = words.numbers()?.map(Vec3::broadcast),
+                "-imfchan" => map.channel = words.word().map(|(word, _)| word[0]),
+                "-clamp" => {
+                    let is_on = words.word().is_some_and(|(word, _)| word == b"on");
+                    map.texture.wrap = [if is_on { Wrap::Clamp } else { Wrap::Repeat }; 2];
+                }
+                option if IGNORED.contains(&option) => _ = words.word(),
+                option => {
+                    return Err(Error::unknown(
+                        span,
+                        "option",
+                        option,
+                        ["-o", "-s", "-bm", "-mm", "-clamp", "-imfchan"],
+                    ));
+                }
+            }
+        }
+        if !words.more() {
+            return Err(words.expected("the name of an image file"));
+        }
+        map.file = source.text[words.position()..end].trim_matches('"');
+        // The options count v from the image's bottom.
+        map.texture.mapping = [Vec3::new(scale.x, 0.0, offset.x), Vec3::new(0.0, scale.y, 1.0 - scale.y - offset.y)];
+        Ok(Some(map))
+    }
+
+    /// Reads the image, which lies relative to `library`.
+    pub fn load(&self, library: &Source, loading: &mut Loading, srgb: bool) -> Result<ImageTexture> {
+        let image = loading.image(&Loading::asset_path(library.path, self.file));
+        let image = image.map_err(|error| error.or_at(library.span_of(self.file)))?;
+        Ok(ImageTexture { file: Some(image), srgb, ..self.texture.clone() })
+    }
+}
+
+/// The first two of one to three numbers.
+fn pair(words: &mut Words, default: f32) -> Result<Vec2> {
+    let first = words.number()?;
+    let [second, _] = [(); 2].map(|()| words.number().unwrap_or(default));
+    Ok(Vec2::new(first, second))
+}

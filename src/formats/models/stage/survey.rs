@@ -1,0 +1,131 @@
+//! A coarse picture of where a world's triangles are and which way they face.
+
+use std::collections::HashMap;
+
+use hecs::{Satisfies, World};
+use rayon::prelude::*;
+
+use crate::light::Emissive;
+use crate::math::{Aabb, Transform, Vec3};
+use crate::scene::{GlobalTransform, MaterialRef};
+use crate::shape::Mesh;
+
+/// About how many patches stand for a whole model.
+const PATCHES: usize = 20_000;
+/// How far from a side of the model's box a wall may lie, as a share of the box.
+const WALL_DEPTH: f32 = 0.08;
+
+/// A run of triangles.
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub bounds: Aabb,
+    /// The sum of each one's normal times its area.
+    pub facing: Vec3,
+    /// The sum of their areas as seen along each axis.
+    pub shadow: Vec3,
+}
+
+impl Patch {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, facing: Vec3::broadcast(0.0), shadow: Vec3::broadcast(0.0) };
+
+    #[inline(always)]
+    fn of_triangle([a, b, c]: [Vec3; 3]) -> Self {
+        let (facing, pick) =
+            ((b - a).cross(c - a) * 0.5, |x: f32, y: f32, low: bool| if (x < y) == low { x } else { y });
+        let extreme = |low| Vec3::from([0, 1, 2].map(|axis| pick(pick(a[axis], b[axis], low), c[axis], low)));
+        Self { bounds: Aabb { min: extreme(true), max: extreme(false) }, facing, shadow: facing.abs() }
+    }
+
+    #[inline(always)]
+    fn join(self, other: Self) -> Self {
+        let bounds = self.bounds.union(other.bounds);
+        Self { bounds, facing: self.facing + other.facing, shadow: self.shadow + other.shadow }
+    }
+
+    fn transformed(&self, transform: &Transform) -> Self {
+        let [x, y, z] = transform.linear.cols;
+        let areas = [y.cross(z), z.cross(x), x.cross(y)];
+        let sign = if transform.mirrors() { -1.0 } else { 1.0 };
+        Self {
+            bounds: self.bounds.transformed(transform),
+            facing: (0..3).map(|axis| areas[axis] * (self.facing[axis] * sign)).sum(),
+            shadow: (0..3).map(|axis| areas[axis].abs() * self.shadow[axis]).sum(),
+        }
+    }
+}
+
+fn patches_of(mesh: &Mesh, run: usize) -> Vec<Patch> {
+    let positions = mesh.positions();
+    let of_triangle = |triangle: &[u32; 3]| Patch::of_triangle(triangle.map(|index| positions.values[index as usize]));
+    let of_run = |run: &[[u32; 3]]| run.iter().map(of_triangle).fold(Patch::EMPTY, Patch::join);
+    positions.indices.par_chunks(run).with_min_len(256).map(of_run).collect()
+}
+
+/// All of a world's meshes, in world space.
+pub(super) struct Survey {
+    pub bounds: Aabb,
+    pub patches: Vec<Patch>,
+    /// The patches that glow.
+    glowing: Vec<Patch>,
+}
+
+impl Survey {
+    pub fn of(world: &World) -> Self {
+        let mut query = world.query::<(&Mesh, Option<&GlobalTransform>, Option<&MaterialRef>, Satisfies<&Emissive>)>();
+        let run = query.iter().map(|found| found.0.triangle_count()).sum::<usize>() / PATCHES + 1;
+        let (mut known, mut patches, mut glowing) = (HashMap::new(), Vec::new(), Vec::new());
+        for (mesh, place, material, glows) in query.iter() {
+            let (transform, first) = (place.map_or(Transform::IDENTITY, |place| place.transform), patches.len());
+            if transform.is_invertible() {
+                let own = known.entry(mesh.identity()).or_insert_with(|| patches_of(mesh, run));
+                patches.extend(own.iter().map(|patch| patch.transformed(&transform)));
+            }
+            if glows || material.is_some_and(|material| world.satisfies::<&Emissive>(material.0)) {
+                glowing.extend(&patches[first..]);
+            }
+        }
+        Self { bounds: patches.iter().fold(Aabb::EMPTY, |all, patch| all.union(patch.bounds)), patches, glowing }
+    }
+
+    /// The normal of a model that is flat, or nearly so.
+    pub fn flat_side(&self) -> Option<Vec3> {
+        let Patch { facing, shadow, .. } = self.patches.iter().copied().fold(Patch::EMPTY, Patch::join);
+        let (size, lean) = (self.bounds.size(), facing / shadow.component_max());
+        if lean.mag() > 0.999 * (shadow / shadow.component_max()).mag() {
+            return Some(lean.normalized());
+        }
+        // What is low and wide is usually a landscape or a set of things on a floor, which is better seen at a slant.
+        let is_thin =
+            |&axis: &usize| size[axis] < [0.15, 0.01, 0.15][axis] * size[(axis + 1) % 3].min(size[(axis + 2) % 3]);
+        (0..3)
+            .find(is_thin)
+            .map(|axis| Transform::IDENTITY.linear.cols[axis] * if lean[axis] < -0.5 { -1.0 } else { 1.0 })
+    }
+
+    /// Whether the low and the high side of the model's box along `axis` are mostly covered.
+    pub fn walls(&self, axis: usize) -> [bool; 2] {
+        let size = self.bounds.size();
+        let is_covered = |depth: &dyn Fn(&Aabb) -> f32| {
+            let near = self.patches.iter().filter(|patch| depth(&patch.bounds) < WALL_DEPTH * size[axis]);
+            near.map(|patch| patch.shadow[axis]).sum::<f32>() > 0.7 * size[(axis + 1) % 3] * size[(axis + 2) % 3]
+        };
+        [
+            is_covered(&|patch| patch.max[axis] - self.bounds.min[axis]),
+            is_covered(&|patch| self.bounds.max[axis] - patch.min[axis]),
+        ]
+    }
+
+    /// Whether a point is within the model's box.
+    pub fn holds(&self, point: Vec3) -> bool {
+        point.clamped(self.bounds.min, self.bounds.max) == point
+    }
+
+    /// Whether most of what glows shines into the model's box, as a lamp in a room does.
+    pub fn glows_inwards(&self) -> bool {
+        let vote = |patch: &Patch| {
+            let ahead = patch.bounds.center() + patch.facing.normalized() * self.bounds.size() * 0.2;
+            patch.facing.mag() * if self.holds(ahead) { 1.0 } else { -1.0 }
+        };
+        self.glowing.iter().map(vote).sum::<f32>() > 0.0
+    }
+}
