@@ -11,7 +11,7 @@ use crate::shape::{Attribute, Mesh};
 
 /// The triangles of a fan from the first corner.
 #[inline(always)]
-pub(super) fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+pub fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     corners.windows(2).skip(1).map(|pair| [corners[0], pair[0], pair[1]])
 }
 
@@ -23,7 +23,7 @@ pub(super) fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 
 /// Triangles that came from polygons. Each starts as a fan, because its vertices may not have been read yet.
 #[derive(Default)]
-pub(super) struct Faces {
+pub struct Faces {
     /// Each triangle's positions.
     pub triangles: Vec<[u32; 3]>,
     /// Each triangle's texture coordinates, or nothing.

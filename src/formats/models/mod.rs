@@ -1,6 +1,6 @@
 //! OBJ, PLY and glTF models.
 
-mod faces;
+pub(super) mod faces;
 mod gltf;
 mod obj;
 mod parts;
