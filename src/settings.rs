@@ -127,6 +127,8 @@ crate::element! {
         pub ambient_ior: f32 = 1.0 => positive,
         /// Starts secondary rays this much further off a surface than rounding requires.
         pub ray_offset: f32 = 0.0 => not_negative,
+        /// Starts rays that leave an opaque surface on its front even if they head backwards, so that they hit it again.
+        pub leave_by_front: bool = false,
         /// Hides the facets of smooth meshes in shadows and at outlines.
         pub mend_normals: bool = true,
         /// Whether a shape blocks the lights that are behind the point being shaded. Whitted tracing only.

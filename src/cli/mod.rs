@@ -11,6 +11,7 @@ mod stats;
 mod types;
 mod values;
 mod views;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::Write;

@@ -57,21 +57,34 @@ pub(super) struct RenderArgs {
     /// Take the camera once around the scene in N frames, numbered from 0
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(values::MAX_FRAMES)), help_heading = "Animation")]
     pub turntable: Option<u32>,
+    /// Render again whenever the scene or one of its assets changes
+    #[arg(long, help_heading = "Animation")]
+    pub watch: bool,
 }
 
 pub(super) fn run(args: &RenderArgs, registry: Registry) -> Outcome {
     let mut scene = Scene::with_registry(registry);
-    let outcome = render_all(args, &mut scene);
+    let outcome = if args.watch {
+        super::watch::run(args, &mut scene)
+    } else {
+        load(args, &mut scene).and_then(|stats| render_all(args, &mut scene, stats))
+    };
     // The process is about to end, which frees a large scene faster than dropping it does.
     std::mem::forget(scene);
     outcome
 }
 
-/// Loads the scene, and renders every frame and camera that was asked for.
-pub(super) fn render_all(args: &RenderArgs, scene: &mut Scene) -> Outcome {
-    let (mut stats, path) = (Stats::start(), &args.scene.scene);
+/// Reads the scene, and starts the clock.
+pub(super) fn load(args: &RenderArgs, scene: &mut Scene) -> Outcome<Stats> {
+    let mut stats = Stats::start();
     views::load(scene, &args.scene, Some(&args.view))?;
     stats.lap("load");
+    Ok(stats)
+}
+
+/// Renders every frame and camera that was asked for.
+pub(super) fn render_all(args: &RenderArgs, scene: &mut Scene, mut stats: Stats) -> Outcome {
+    let path = &args.scene.scene;
     let destination = Destination::new(args.output.as_deref().or(args.short_output.as_deref()), &scene.loaded)?;
     let options = args.options();
     for (index, frame) in args.frame_numbers().enumerate() {

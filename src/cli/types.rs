@@ -2,6 +2,7 @@
 
 use super::{Failure, Outcome, print};
 use crate::diagnostic::Error;
+use crate::formats::native;
 use crate::params::{Choice, Parameter};
 use crate::registry::{Kind, Registry};
 
@@ -12,23 +13,22 @@ pub(super) struct TypesArgs {
 }
 
 pub(super) fn run(TypesArgs { name }: &TypesArgs, registry: &Registry) -> Outcome {
-    let mut lines = Vec::new();
-    for &(kind, kind_name, _) in Kind::ALL {
-        let wanted = |own: &str| name.as_deref().is_none_or(|name| name == own || name == kind_name);
-        for known in registry.types().iter().filter(|known| known.kind == kind && wanted(known.name)) {
-            let summary: Vec<_> = known.doc.lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
-            lines.push(format!("{} ({kind_name}): {}", known.name, summary.join(" ")));
-            describe(&(known.parameters)(), 1, &mut lines);
-            lines.push(String::new());
-        }
+    let of_kind = |&(kind, kind_name, _): &(Kind, &'static str, _)| {
+        let types = registry.types().iter().filter(move |known| known.kind == kind);
+        types.map(move |known| (known.name, kind_name, known.doc, (known.parameters)()))
+    };
+    let own = native::own_tables().map(|(name, doc, parameters)| (name, Kind::Component.name(), doc, parameters));
+    let (all, mut lines): (Vec<_>, _) = (Kind::ALL.iter().flat_map(of_kind).chain(own).collect(), Vec::new());
+    for (own, kind, doc, parameters) in
+        all.iter().filter(|known| name.as_deref().is_none_or(|name| name == known.0 || name == known.1))
+    {
+        let summary: Vec<_> = doc.lines().map(str::trim).take_while(|line| !line.is_empty()).collect();
+        lines.push(format!("{own} ({kind}): {}", summary.join(" ")));
+        describe(parameters, 1, &mut lines);
+        lines.push(String::new());
     }
     if let Some(name) = name.as_deref().filter(|_| lines.is_empty()) {
-        return Err(Failure::Usage(Error::unknown(
-            0..0,
-            "type",
-            name,
-            registry.types().iter().map(|known| known.name),
-        )));
+        return Err(Failure::Usage(Error::unknown(0..0, "type", name, all.iter().map(|known| known.0))));
     }
     print(lines.join("\n").trim_end())
 }

@@ -3,6 +3,7 @@
 pub mod course;
 pub mod lines;
 pub mod models;
+pub mod native;
 pub mod words;
 
 use crate::registry::Registry;
@@ -10,7 +11,7 @@ use crate::registry::Registry;
 /// All built-in types and formats.
 impl Default for Registry {
     fn default() -> Self {
-        [lines::register, course::register, models::register]
+        [lines::register, course::register, models::register, native::register]
             .iter()
             .fold(Self::with_builtin_types(), |all, add| add(all))
     }

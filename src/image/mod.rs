@@ -7,7 +7,7 @@ mod write;
 
 pub use display::{Display, Encoder, Rounding, ToneMap};
 pub use picture::{Channel, Picture};
-pub use read::Image;
+pub use read::{Image, srgb_to_linear};
 pub use write::{FileFormat, RowWriter, check_writable, write_atomically};
 
 use crate::diagnostic::{Error, Result};

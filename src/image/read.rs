@@ -29,13 +29,14 @@ impl std::fmt::Debug for Image {
     }
 }
 
-fn srgb_to_linear(level: f32x8) -> f32x8 {
+/// Undoes the sRGB curve on levels from 0 to 1.
+pub fn srgb_to_linear(level: f32x8) -> f32x8 {
     use crate::simd::Compare;
     level.le(0.04045).select(level * (1.0 / 12.92), crate::math::pow((level + 0.055) * (1.0 / 1.055), splat(2.4)))
 }
 
 impl Image {
-    /// Decodes a PNG, JPEG, PPM, Radiance HDR or EXR file, whatever its name.
+    /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR or EXR file, whatever its name.
     ///
     /// # Errors
     /// If it is none of those, is damaged or cut off, or is too large.
@@ -45,7 +46,12 @@ impl Image {
         }
         let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;
-        let format = reader.format().ok_or_else(|| damaged(&"it is not a PNG, JPEG, PPM, HDR or EXR file"))?;
+        // TGA has no signature, only a colour map flag and a known kind of image.
+        if reader.format().is_none() && matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) {
+            reader.set_format(ImageFormat::Tga);
+        }
+        let format =
+            reader.format().ok_or_else(|| damaged(&"it is not a PNG, JPEG, PPM, TGA, BMP, HDR or EXR file"))?;
         // The decoder paints the missing part of a JPEG grey instead of failing.
         let last_scan = memchr::memmem::rfind(bytes, b"\xff\xda").unwrap_or(0);
         if format == ImageFormat::Jpeg && memchr::memmem::find(&bytes[last_scan..], b"\xff\xd9").is_none() {

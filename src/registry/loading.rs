@@ -14,6 +14,8 @@ use crate::image::Image;
 const MAX_WARNINGS: usize = 20;
 /// How deeply scene files may include each other.
 const MAX_INCLUDE_DEPTH: usize = 16;
+/// How many times scene files may include others in all, which a few small files could otherwise make astronomical.
+const MAX_INCLUDES: usize = 10_000;
 
 /// Choices that change how a file is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,12 +56,13 @@ pub struct Loading<'a> {
     pub loaded: &'a mut Loaded,
     images: HashMap<PathBuf, Arc<Image>>,
     depth: usize,
+    includes: usize,
 }
 
 impl<'a> Loading<'a> {
     /// Prepares to load into `world`.
     pub fn new(world: &'a mut World, registry: &'a Registry, options: &'a LoadOptions, loaded: &'a mut Loaded) -> Self {
-        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0 }
+        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0, includes: 0 }
     }
 
     /// Loads a file of any format: the scene itself, or, when a format calls this, a part of it.
@@ -74,6 +77,12 @@ impl<'a> Loading<'a> {
             let message =
                 format!("files include each other in a cycle, or past the limit of {MAX_INCLUDE_DEPTH} levels");
             return Err(Error::new(message).in_file(path));
+        }
+        self.includes += 1;
+        if self.includes > MAX_INCLUDES {
+            return Err(
+                Error::new(format!("the scene includes files past the limit of {MAX_INCLUDES} times")).in_file(path)
+            );
         }
         let (format, is_root) = (self.registry.format_of(path, bytes)?, self.depth == 0);
         self.depth += 1;
@@ -104,11 +113,24 @@ impl<'a> Loading<'a> {
     }
 
     /// Where the asset that `scene` calls `name` is. Backslashes separate folders too. If there is nothing at that
-    /// path, as with an absolute one from another machine, a file of that name beside the scene stands in.
+    /// path, as with an absolute one from another machine, the name in another letter case or beside the scene stands in.
     pub fn asset_path(scene: &Path, name: &str) -> PathBuf {
         let (folder, name) = (scene.parent().unwrap_or(Path::new("")), name.trim().replace('\\', "/"));
         let (written, beside) = (folder.join(&name), folder.join(name.rsplit('/').next().unwrap_or_default()));
-        if !written.exists() && beside.is_file() { beside } else { written }
+        let ignoring_case = |path: &Path| {
+            let files =
+                std::path::absolute(path).ok()?.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+            let name =
+                files.filter(|name| path.file_name().is_some_and(|wanted| wanted.eq_ignore_ascii_case(name))).min()?;
+            Some(path.with_file_name(name)).filter(|path| path.is_file())
+        };
+        if written.exists() {
+            return written;
+        }
+        ignoring_case(&written)
+            .or_else(|| beside.is_file().then(|| beside.clone()))
+            .or_else(|| ignoring_case(&beside))
+            .unwrap_or(written)
     }
 
     /// Notes an oddity, which may have a span in `source`. Never use this where the picture would be wrong.

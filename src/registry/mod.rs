@@ -60,6 +60,7 @@ pub struct Type {
     /// Describes its parameters.
     pub parameters: fn() -> Vec<Parameter>,
     add: fn(&Value, &mut dyn Resolver, &mut EntityBuilder) -> Result<()>,
+    is_on: fn(&World, Entity) -> bool,
     change: fn(&World, Entity, &[Entry]) -> Result<()>,
     texture: Option<fn(&Value, &mut dyn Resolver) -> Result<TextureRef>>,
 }
@@ -68,6 +69,11 @@ impl Type {
     /// Reads a component of this type from a table, and adds it to an entity in the making.
     pub fn add(&self, table: &Value, resolver: &mut dyn Resolver, entity: &mut EntityBuilder) -> Result<()> {
         (self.add)(table, resolver, entity)
+    }
+
+    /// Whether an entity has a component of this type.
+    pub fn is_on(&self, world: &World, entity: Entity) -> bool {
+        (self.is_on)(world, entity)
     }
 
     /// Changes some parameters of an entity's component of this type.
@@ -110,6 +116,7 @@ impl Registry {
                     .map_err(|_| Error::new("the entity has no such component"))?
                     .set_all(entries, &mut ())
             },
+            is_on: |world, entity| world.satisfies::<&E>(entity),
             texture: None,
         });
         self

@@ -118,11 +118,12 @@ impl<'a> Tracer<'a> {
     /// Rays that go on from the current packet.
     #[inline(always)]
     pub fn onward(&self, from: &Ray8, direction: Vec3x8, live: Mask8) -> Ray8 {
-        Ray8 {
-            time: from.time,
-            live,
-            ..Ray8::new(self.departure(direction, splat(self.settings.ray_offset)), direction)
+        let (media, mut side) = (&self.scene.materials.finishes.media, direction);
+        if self.settings.leave_by_front {
+            let opaque = if media.is_used() { media.gather(self.materials).0.equals(0.0) } else { Mask8::ALL };
+            side = opaque.select(self.surface.normal, direction);
         }
+        Ray8 { time: from.time, live, ..Ray8::new(self.departure(side, splat(self.settings.ray_offset)), direction) }
     }
 
     /// Which of the rays that leave the current packet along `direction` would see the background.

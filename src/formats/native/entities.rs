@@ -1,0 +1,228 @@
+//! The `[[entity]]` and `[materials]` tables.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use hecs::{Entity, EntityBuilder};
+
+use super::assets::{Assets, section, unknown};
+use super::keyframes;
+use super::meshes::MeshTable;
+use super::placement::Placement;
+use crate::diagnostic::{Error, Result};
+use crate::params::{Data, Element, Entry, Param, Value};
+use crate::registry::Kind;
+use crate::scene::{Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Transform};
+use crate::settings::RenderSettings;
+use crate::shape::Mesh;
+
+/// The keys of an entity that are not registered types.
+const OWN_KEYS: [&str; 9] =
+    ["name", "parent", "transform", "material", "mesh", "model", "hidden", "dynamic", "keyframes"];
+
+/// Marks the entities that were there before a model was loaded.
+struct Known;
+
+struct Spawner<'a, 'l> {
+    assets: Assets<'a, 'l>,
+    /// The `[render]` section, which every camera starts from.
+    settings: RenderSettings,
+    named: HashMap<&'a str, (Entity, &'a Value)>,
+    materials: HashMap<&'a str, Entity>,
+    /// The meshes of each model file, for later uses of it to share.
+    models: HashMap<PathBuf, Vec<Mesh>>,
+}
+
+pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Result<()> {
+    let tables = root
+        .get("entity")
+        .map_or(Ok(&[][..]), |list| list.list().map_err(|error| error.help("write `[[entity]]`, with two brackets")))?;
+    let settings = root
+        .get("render")
+        .map_or(Ok(RenderSettings::default()), |table| RenderSettings::from_table(table, &mut assets))?;
+    let mut spawner =
+        Spawner { assets, settings, named: HashMap::new(), materials: HashMap::new(), models: HashMap::new() };
+
+    // All exist before any is filled in, so that names can point forwards.
+    let world = &mut *spawner.assets.loading.world;
+    let entities: Vec<_> = tables.iter().map(|table| (world.spawn(()), table)).collect();
+    let mut all = entities.clone();
+    for Entry { key, value, .. } in section(root, "materials")? {
+        let entity = world.spawn((Name(key.clone()),));
+        spawner.materials.insert(key, entity);
+        all.push((entity, value));
+    }
+    for (entity, table, name) in
+        entities.iter().filter_map(|&(entity, table)| Some((entity, table, table.get("name")?)))
+    {
+        if spawner.named.insert(name.text()?, (entity, table)).is_some() {
+            return Err(Error::at(name.span.clone(), "another entity has this name already"));
+        }
+    }
+    all.iter().try_for_each(|&(entity, table)| spawner.fill(entity, table))?;
+    spawner.check_parents(&entities)?;
+    spawner.load_models(&entities)
+}
+
+impl<'a> Spawner<'a, '_> {
+    fn entity(&self, name: &Value) -> Result<(Entity, &'a Value)> {
+        self.named.get(name.text()?).copied().ok_or_else(|| unknown("entity", name, self.named.keys()))
+    }
+
+    fn kind_of(&self, key: &str) -> Option<Kind> {
+        self.assets.loading.registry.component_type(key).map(|known| known.kind)
+    }
+
+    fn material(&self, name: &Value) -> Result<Entity> {
+        let has_material = |table: &Value| {
+            table.table().is_ok_and(|all| all.iter().any(|own| self.kind_of(&own.key) == Some(Kind::Material)))
+        };
+        let owner = self.entity(name).ok().filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
+        let name_text =
+            name.text().map_err(|error| error.help("give a material's name, or put its type on the entity itself"))?;
+        self.materials.get(name_text).copied().or(owner).ok_or_else(|| unknown("material", name, self.materials.keys()))
+    }
+
+    fn add_mesh(&mut self, value: &Value, components: &mut EntityBuilder) -> Result<()> {
+        let Data::Text(name) = &value.data else {
+            return MeshTable::build(value, &mut self.assets).map(|mesh| _ = components.add(mesh));
+        };
+        let owner =
+            self.entity(value).ok().filter(|(_, table)| table.get("mesh").is_some_and(|mesh| mesh.table().is_ok()));
+        match (self.assets.meshes.get(name.as_str()), owner) {
+            (Some(mesh), _) => components.add(mesh.clone()),
+            (None, Some((owner, _))) => components.add(MeshRef(owner)),
+            (None, None) => return Err(unknown("mesh", value, self.assets.meshes.keys())),
+        };
+        Ok(())
+    }
+
+    /// Refuses two materials or two cameras on one entity.
+    fn check_kinds(&self, entries: &[Entry]) -> Result<()> {
+        for (kind, what) in [(Kind::Material, "material"), (Kind::Camera, "camera")] {
+            if let Some(second) =
+                entries.iter().filter(|own| own.key == what || self.kind_of(&own.key) == Some(kind)).nth(1)
+            {
+                return Err(Error::at(second.span.clone(), format!("the entity has a {what} already")));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, entity: Entity, table: &Value) -> Result<()> {
+        let (entries, registry) = (table.table()?, self.assets.loading.registry);
+        self.check_kinds(entries)?;
+        let (mut components, mut placement) = (EntityBuilder::new(), Placement::default());
+        let is_camera = entries.iter().any(|own| self.kind_of(&own.key) == Some(Kind::Camera));
+        let mut settings = is_camera.then(|| self.settings.clone());
+        for Entry { key, span, value } in entries {
+            match (key.as_str(), &mut settings) {
+                ("name", _) => _ = components.add(Name(value.text()?.to_owned())),
+                ("parent", _) => _ = components.add(Parent(self.entity(value)?.0)),
+                ("material", _) => _ = components.add(MaterialRef(self.material(value)?)),
+                ("mesh", _) => self.add_mesh(value, &mut components)?,
+                ("transform", _) => placement = Placement::from_table(value, &mut ())?,
+                ("hidden", _) => _ = bool::read(value, &mut ())?.then(|| components.add(Hidden)),
+                ("dynamic", _) => _ = bool::read(value, &mut ())?.then(|| components.add(Dynamic)),
+                ("model" | "keyframes", _) => {}
+                ("render", Some(settings)) => settings.set_all(value.table()?, &mut self.assets)?,
+                ("render" | "lens", None) => {
+                    return Err(Error::at(span.clone(), format!("`{key}` belongs on an entity with a camera")));
+                }
+                _ => {
+                    let names = registry
+                        .types()
+                        .iter()
+                        .filter(|known| known.kind != Kind::Texture)
+                        .map(|known| known.name)
+                        .chain(OWN_KEYS);
+                    let known = registry
+                        .component_type(key)
+                        .ok_or_else(|| Error::unknown(span.clone(), "component", key, names))?;
+                    known.add(value, &mut self.assets, &mut components)?;
+                }
+            }
+        }
+        if let Some(value) = table.get("transform").or(table.get("keyframes")) {
+            components.add::<Transform>(placement.transform().map_err(|error| error.or_at(value.span.clone()))?);
+        }
+        settings.map(|settings| components.add(settings));
+        let world = &mut *self.assets.loading.world;
+        _ = world.insert(entity, components.build());
+        if let Some(list) = table.get("keyframes") {
+            let animation = keyframes::read(list, (world, entity), registry, &placement)?;
+            _ = world.insert_one(entity, animation);
+        }
+        Ok(())
+    }
+
+    /// Finds a cycle while its line is still known.
+    fn check_parents(&self, entities: &[(Entity, &'a Value)]) -> Result<()> {
+        let mut reached_from = HashMap::new();
+        for &(start, mut table) in entities {
+            while let Some(name) = table.get("parent") {
+                let (parent, its_table) = self.entity(name)?;
+                match reached_from.insert(parent, start) {
+                    None => table = its_table,
+                    Some(earlier) if earlier != start => break,
+                    Some(_) => {
+                        return Err(Error::at(
+                            name.span.clone(),
+                            format!("parents form a cycle through `{}`", name.text()?),
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks the entities that are new since the last call, and returns them in order.
+    fn newcomers(&mut self) -> Vec<Entity> {
+        let world = &mut *self.assets.loading.world;
+        let mut new: Vec<_> = world.query_mut::<Entity>().without::<&Known>().into_iter().collect();
+        new.sort_by_key(|entity| entity.id());
+        new.iter().for_each(|&entity| _ = world.insert_one(entity, Known));
+        new
+    }
+
+    fn load_models(&mut self, entities: &[(Entity, &Value)]) -> Result<()> {
+        let mut hosts = entities.iter().filter_map(|&(entity, table)| Some((entity, table.get("model")?))).peekable();
+        let mut marked = if hosts.peek().is_some() { self.newcomers() } else { Vec::new() };
+        for (host, name) in hosts {
+            let path = self.assets.path(name)?;
+            self.assets.loading.load(&path).map_err(|error| error.or_at(name.span.clone()))?;
+            let new = self.newcomers();
+            self.adopt(host, &new, path);
+            marked.extend(new);
+        }
+        marked.into_iter().for_each(|entity| _ = self.assets.loading.world.remove_one::<Known>(entity));
+        Ok(())
+    }
+
+    /// Hangs a model's entities under `host`, whose material, if it has one, replaces theirs.
+    fn adopt(&mut self, host: Entity, parts: &[Entity], path: PathBuf) {
+        let (world, registry) = (&mut *self.assets.loading.world, self.assets.loading.registry);
+        let is_material = registry.types().iter().any(|known| known.kind == Kind::Material && known.is_on(world, host));
+        let material =
+            world.get::<&MaterialRef>(host).ok().map(|own| *own).or(is_material.then_some(MaterialRef(host)));
+        let (earlier, mut count) = (self.models.entry(path).or_default(), 0);
+        for &part in parts {
+            if !world.satisfies::<&Parent>(part) {
+                _ = world.insert_one(part, Parent(host));
+            }
+            if world.satisfies::<&RenderSettings>(part) {
+                _ = world.insert_one(part, Hidden);
+            }
+            material.map(|material| world.insert_one(part, material));
+            if let Ok(mut mesh) = world.get::<&mut Mesh>(part) {
+                match earlier.get(count) {
+                    Some(first) if *first == *mesh => *mesh = first.clone(),
+                    Some(_) => {}
+                    None => earlier.push(mesh.clone()),
+                }
+                count += 1;
+            }
+        }
+    }
+}
