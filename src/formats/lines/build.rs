@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::assets::Asset;
-use super::faces::{Faces, Vertices};
+use super::faces::{Run, Vertices};
 use super::keyword::{Keyword, meant_by};
 use super::lights;
 use super::materials::{Mapping, Materials};
@@ -53,7 +53,7 @@ struct Builder<'a, 'w> {
     materials: Materials,
     vertices: Vertices,
     /// The faces of the mesh in progress. They have one form and one material.
-    runs: Vec<Faces>,
+    runs: Vec<Run>,
     runs_material: Option<MaterialRef>,
     /// Spawned all at once, which is faster.
     spheres: Vec<(Sphere, MaterialRef)>,
@@ -69,7 +69,7 @@ impl Builder<'_, '_> {
                 let statement = Statement { file, span, numbers: &piece.numbers[numbers] };
                 self.statement(keyword, &statement).map_err(|error| error.or_at(statement.span))
             }
-            Step::Faces(faces) => self.faces(*faces),
+            Step::Run(run) => self.faces(*run),
             Step::Remark(span) => {
                 self.loading.warn(self.source, Error::at(span, "words after a statement are ignored"));
                 Ok(())
@@ -119,22 +119,22 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn faces(&mut self, mut faces: Faces) -> Result<()> {
-        faces.keep_uvs(self.materials.is_mapped())?;
-        let mapping = if faces.form()[0] { Mapping::Direct } else { Mapping::None };
+    fn faces(&mut self, mut run: Run) -> Result<()> {
+        run.keep_uvs(self.materials.is_mapped())?;
+        let mapping = if run.form()[0] { Mapping::Direct } else { Mapping::None };
         let material = self.materials.current(mapping, self.loading.world);
-        let material = Some(material.map_err(|error| error.or_at(faces.span.clone()))?);
-        if material != self.runs_material || self.runs.last().is_some_and(|last| last.form() != faces.form()) {
+        let material = Some(material.map_err(|error| error.or_at(run.span.clone()))?);
+        if material != self.runs_material || self.runs.last().is_some_and(|last| last.form() != run.form()) {
             self.end_mesh()?;
         }
         self.runs_material = material;
-        self.runs.push(faces);
+        self.runs.push(run);
         Ok(())
     }
 
     fn end_mesh(&mut self) -> Result<()> {
         if let Some(material) = self.runs_material.take() {
-            self.loading.world.spawn((Faces::join(&self.runs, &self.vertices)?, material));
+            self.loading.world.spawn((Run::join(&mut self.runs, &self.vertices)?, material));
             self.runs.clear();
         }
         Ok(())

@@ -3,10 +3,13 @@
 use std::ops::Add;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::keyword::Keyword;
 use super::parse::Step;
 use super::statement::{Line, at_number};
 use crate::diagnostic::{Error, Result, Span};
+use crate::formats::models::faces::{Faces, fan};
 use crate::formats::words::Words;
 use crate::math::{Vec2, Vec3};
 use crate::shape::{Attribute, Mesh};
@@ -45,59 +48,45 @@ impl Add for Counts {
 
 /// Consecutive faces whose corners have the same form, as triangles with indices from 0.
 #[derive(Default)]
-pub(super) struct Faces {
-    positions: Vec<[u32; 3]>,
-    /// Empty if the corners have none, as are `normals`.
-    uvs: Vec<[u32; 3]>,
-    normals: Vec<[u32; 3]>,
+pub(super) struct Run {
+    faces: Faces,
     /// The first corner that names a `vt` which does not exist. That only matters under a texture.
     missing_uv: Option<Error>,
     /// The first face.
     pub span: Span,
 }
 
-impl Faces {
+impl Run {
     /// Whether the corners have texture coordinates, and whether they have normals.
     #[inline(always)]
     pub fn form(&self) -> [bool; 2] {
-        [!self.uvs.is_empty(), !self.normals.is_empty()]
+        [!self.faces.uvs.is_empty(), !self.faces.normals.is_empty()]
     }
 
     /// Keeps the texture coordinates if they are `needed`, and then requires them to exist.
     pub fn keep_uvs(&mut self, needed: bool) -> Result<()> {
         if !needed {
-            (self.uvs, self.missing_uv) = (Vec::new(), None);
+            (self.faces.uvs, self.missing_uv) = (Vec::new(), None);
         }
         self.missing_uv.take().map_or(Ok(()), Err)
     }
 
     /// One mesh of runs that have the same form.
-    pub fn join(runs: &[Self], vertices: &Vertices) -> Result<Mesh> {
-        let joined = |list: fn(&Self) -> &[[u32; 3]]| {
-            Some(runs.iter().map(list).collect::<Vec<_>>().concat()).filter(|all| !all.is_empty()).map(Arc::new)
+    pub fn join(runs: &mut [Self], vertices: &Vertices) -> Result<Mesh> {
+        runs.par_iter_mut().for_each(|run| run.faces.recut_concave(&vertices.positions));
+        let joined = |list: fn(&Faces) -> &[[u32; 3]]| {
+            Some(runs.iter().map(|run| list(&run.faces)).collect::<Vec<_>>().concat())
+                .filter(|all| !all.is_empty())
+                .map(Arc::new)
         };
-        let mut mesh = Mesh::new(vertices.positions.clone(), joined(|run| &run.positions).unwrap_or_default())?;
-        if let Some(indices) = joined(|run| &run.uvs) {
+        let mut mesh = Mesh::new(vertices.positions.clone(), joined(|faces| &faces.triangles).unwrap_or_default())?;
+        if let Some(indices) = joined(|faces| &faces.uvs) {
             mesh = mesh.with_uvs(Attribute { values: vertices.uvs.clone(), indices })?;
         }
-        if let Some(indices) = joined(|run| &run.normals) {
+        if let Some(indices) = joined(|faces| &faces.normals) {
             mesh = mesh.with_normals(Attribute { values: vertices.normals.clone(), indices })?;
         }
         Ok(mesh)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Corner {
-    position: u32,
-    uv: Option<u32>,
-    normal: Option<u32>,
-}
-
-impl Corner {
-    #[inline(always)]
-    fn form(&self) -> [bool; 2] {
-        [self.uv.is_some(), self.normal.is_some()]
     }
 }
 
@@ -107,68 +96,63 @@ pub(super) struct FaceReader {
     pub so_far: Counts,
     /// Positive indices may name later lines too.
     total: Counts,
+    /// The current face's positions, texture coordinates and normals.
+    corners: [Vec<u32>; 3],
     /// The index and the span of the current face's first `vt` that does not exist.
     missing_uv: Option<(i64, Span)>,
 }
 
 impl FaceReader {
     pub fn new(so_far: Counts, total: Counts) -> Self {
-        Self { so_far, total, missing_uv: None }
+        Self { so_far, total, corners: Default::default(), missing_uv: None }
     }
 
-    /// Adds a face, as a fan around its first corner, to the run that ends `steps` or to a new one.
+    /// Adds a face to the run that ends `steps`, or to a new one.
     #[inline(always)]
     pub fn read(&mut self, line: &mut Line, steps: &mut Vec<Step>) -> Result<()> {
-        let first = self.corner(&mut line.words, None)?;
-        let form = first.form();
-        let [mut second, mut third] =
-            [self.corner(&mut line.words, Some(form))?, self.corner(&mut line.words, Some(form))?];
-        if !matches!(steps.last(), Some(Step::Faces(run)) if run.form() == form) {
-            steps.push(Step::Faces(Box::new(Faces { span: line.span.clone(), ..Faces::default() })));
+        self.corners.iter_mut().for_each(Vec::clear);
+        let form = self.corner(&mut line.words)?;
+        while self.corners[0].len() < 3 || at_number(&mut line.words) {
+            line.words.more();
+            let start = line.words.position();
+            if self.corner(&mut line.words)? != form {
+                return Err(Error::at(start..line.words.position(), "expected a corner of the same form as the first"));
+            }
         }
-        let Some(Step::Faces(run)) = steps.last_mut() else { unreachable!("a run was just pushed") };
-        loop {
-            let corners = [first, second, third];
-            run.positions.push(corners.map(|corner| corner.position));
-            if form[0] {
-                run.uvs.push(corners.map(|corner| corner.uv.unwrap_or(0)));
-            }
-            if form[1] {
-                run.normals.push(corners.map(|corner| corner.normal.unwrap_or(0)));
-            }
-            if !at_number(&mut line.words) {
-                break;
-            }
-            (second, third) = (third, self.corner(&mut line.words, Some(form))?);
+        if !matches!(steps.last(), Some(Step::Run(run)) if run.form() == form) {
+            steps.push(Step::Run(Box::new(Run { span: line.span.clone(), ..Run::default() })));
         }
+        let Some(Step::Run(run)) = steps.last_mut() else { unreachable!("a run was just pushed") };
+        let [positions, uvs, normals] = &self.corners;
+        run.faces.push(positions);
+        run.faces.uvs.extend(fan(uvs));
+        run.faces.normals.extend(fan(normals));
         if let Some((index, span)) = self.missing_uv.take() {
             run.missing_uv.get_or_insert_with(|| no_such("vt", index, [self.so_far.uvs, self.total.uvs], span));
         }
         Ok(())
     }
 
-    /// The next corner, which must have `form` if that is given.
+    /// Adds the next corner to the current face, and returns its form.
     #[inline(always)]
-    fn corner(&mut self, words: &mut Words, form: Option<[bool; 2]>) -> Result<Corner> {
+    fn corner(&mut self, words: &mut Words) -> Result<[bool; 2]> {
         words.more();
         let (start, (position, uv, normal)) = (words.position(), words.corner()?);
         let (span, so_far, total) = (start..words.position(), self.so_far, self.total);
         let required =
             |name, index, counts| resolve(index, counts).ok_or_else(|| no_such(name, index, counts, span.clone()));
-        let corner = Corner {
-            position: required("v", position, [so_far.positions, total.positions])?,
-            normal: normal.map(|index| required("vn", index, [so_far.normals, total.normals])).transpose()?,
-            uv: uv.map(|index| {
-                resolve(index, [so_far.uvs, total.uvs]).unwrap_or_else(|| {
-                    self.missing_uv.get_or_insert((index, span.clone()));
-                    0
-                })
-            }),
-        };
-        if form.is_some_and(|form| form != corner.form()) {
-            return Err(Error::at(span, "expected a corner of the same form as the face's first"));
+        let [positions, uvs, normals] = &mut self.corners;
+        positions.push(required("v", position, [so_far.positions, total.positions])?);
+        if let Some(index) = normal {
+            normals.push(required("vn", index, [so_far.normals, total.normals])?);
         }
-        Ok(corner)
+        if let Some(index) = uv {
+            uvs.push(resolve(index, [so_far.uvs, total.uvs]).unwrap_or_else(|| {
+                self.missing_uv.get_or_insert((index, span));
+                0
+            }));
+        }
+        Ok([uv.is_some(), normal.is_some()])
     }
 }
 

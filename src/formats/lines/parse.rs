@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::faces::{Counts, FaceReader, Faces, Vertices};
+use super::faces::{Counts, FaceReader, Run, Vertices};
 use super::keyword::{Keyword, begins_keyword};
 use super::statement::{Line, lines};
 use crate::diagnostic::{Error, Result, Span};
@@ -21,7 +21,7 @@ pub(super) enum Step {
         span: Span,
         numbers: Range<usize>,
     },
-    Faces(Box<Faces>),
+    Run(Box<Run>),
     /// Words after a statement's arguments.
     Remark(Span),
     /// Always a piece's last step.

@@ -11,8 +11,9 @@ use crate::params::rule::{not_negative, opening_angle, positive, require};
 use crate::registry::Loading;
 use crate::settings::{DepthCue, RenderSettings};
 
-/// The lens for depth of field, unless `viewdist` moves its focus.
-const LENS: Lens = Lens { aperture: 0.075, focus: 3.0, shape: Aperture::Square };
+/// The lens for depth of field, unless `viewdist` moves its focus. It blurs as much as moving the eye by up to
+/// 0.0375 along each axis, which is the convention of the `vfov` rules.
+const LENS: Lens = Lens { aperture: 0.0866, focus: 3.0, shape: Aperture::Round };
 /// The samples a pixel that `softshadow` asks for.
 const SOFT_SHADOW_SAMPLES: u32 = 50;
 
