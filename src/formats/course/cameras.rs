@@ -3,6 +3,7 @@
 use hecs::World;
 
 use super::dialect::Dialect;
+use super::layout::Layout;
 use super::textures::Textures;
 use super::transforms::Transforms;
 use super::tree::Node;
@@ -10,7 +11,7 @@ use super::values::Content;
 use crate::camera::{Aperture, Lens, Perspective};
 use crate::diagnostic::{Error, Result};
 use crate::image::{Display, ToneMap, check_size};
-use crate::math::{Aabb, Transform, Vec2, Vec3};
+use crate::math::{Transform, Vec2, Vec3};
 use crate::params::rule::{not_negative, opening_angle, positive, require};
 use crate::scene::Name;
 use crate::settings::{Integrator, MAX_DEPTH, Reach, RenderSettings, Strategy};
@@ -28,8 +29,7 @@ pub struct Shared<'t> {
     pub transforms: &'t Transforms<'t>,
     pub textures: &'t Textures<'t>,
     pub has_environment: bool,
-    /// Roughly where the objects are.
-    pub extent: Aabb,
+    pub layout: &'t Layout,
 }
 
 pub fn spawn(node: Node, shared: &Shared, world: &mut World) -> Result<()> {
@@ -98,8 +98,7 @@ fn lens(node: Node) -> Result<Lens> {
 }
 
 fn settings(node: Node, size: [u32; 2], eye: Vec3, shared: &Shared) -> Result<RenderSettings> {
-    let Shared { scene, extent, .. } = *shared;
-    let scene_size = (extent.max.max_by_component(eye) - extent.min.min_by_component(eye)).mag();
+    let (scene, scene_size) = (shared.scene, shared.layout.size_with(eye));
     let color = scene.value_or("BackgroundColor", Vec3::zero())?;
     let mut settings = RenderSettings {
         background: match &shared.textures.background {
@@ -109,6 +108,7 @@ fn settings(node: Node, size: [u32; 2], eye: Vec3, shared: &Shared) -> Result<Re
         },
         background_reach: Reach::Camera,
         ray_offset: scene.checked_or("ShadowRayEpsilon", DEFAULT_EPSILON * scene_size.min(1.0), not_negative)?,
+        leave_by_front: true,
         mend_normals: false,
         display: display(node, shared.dialect)?,
         output: node.get("ImageName").map(|name| name.text().to_owned()).filter(|name| !name.is_empty()),
@@ -133,6 +133,7 @@ fn settings(node: Node, size: [u32; 2], eye: Vec3, shared: &Shared) -> Result<Re
 fn trace_paths(parameters: Option<Node>, settings: &mut RenderSettings) -> Result<()> {
     // The hit at the deepest level is still lit, which is one more scattering event.
     settings.max_depth = MAX_DEPTH.min(settings.max_depth + 1);
+    settings.leave_by_front = false;
     (settings.integrator, settings.strategy, settings.roulette) = (Integrator::Path, Strategy::Materials, false);
     parameters.into_iter().flat_map(Node::children).for_each(Node::skip);
     for (word, span) in parameters.into_iter().flat_map(Node::names) {

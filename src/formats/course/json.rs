@@ -54,8 +54,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn add(&mut self, name: Span, value: &'a str) -> Result<()> {
+    fn add(&mut self, name: Span, value: &'a str, in_array: bool) -> Result<()> {
         self.tree.open(name)?;
+        if in_array {
+            self.tree.set_place(self.span(&value[..1]));
+        }
         if value.starts_with('{') {
             for (key, value) in self.parse::<Members>(value)?.0 {
                 self.add_member(key.get().trim_matches('"'), value.get())?;
@@ -72,9 +75,9 @@ impl<'a> Reader<'a> {
         if key == "_data" {
             self.add_content(value)
         } else if value.starts_with('[') {
-            self.parse::<Vec<&RawValue>>(value)?.iter().try_for_each(|item| self.add(name.clone(), item.get()))
+            self.parse::<Vec<&RawValue>>(value)?.iter().try_for_each(|item| self.add(name.clone(), item.get(), true))
         } else {
-            self.add(name, value)
+            self.add(name, value, false)
         }
     }
 
@@ -103,6 +106,6 @@ pub fn parse(text: &str) -> Result<Tree<'_>> {
         let span = members.get(1).map_or(0..1, |second| reader.span(second.0.get()));
         return Err(Error::at(span, "expected an object whose only key is \"Scene\""));
     };
-    reader.add(reader.span(key.get().trim_matches('"')), value.get())?;
+    reader.add(reader.span(key.get().trim_matches('"')), value.get(), false)?;
     Ok(reader.tree)
 }

@@ -3,15 +3,22 @@
 use hecs::{EntityBuilder, World};
 
 use super::assets::Images;
+use super::layout::Layout;
 use super::transforms::Transforms;
 use super::tree::Node;
 use crate::diagnostic::Result;
 use crate::light::{AmbientLight, DirectionalLight, EnvironmentMap, PanelLight, PointLight, SpotLight};
-use crate::math::Vec3;
+use crate::math::{Transform, Vec3};
 use crate::params::rule::{direction, not_negative};
 
 /// Spawns the lights. Returns whether one of them is an environment.
-pub fn spawn(scene: Node, transforms: &Transforms, images: &Images, world: &mut World) -> Result<bool> {
+pub fn spawn(
+    scene: Node,
+    transforms: &Transforms,
+    images: &Images,
+    layout: &Layout,
+    world: &mut World,
+) -> Result<bool> {
     for section in scene.all("Lights") {
         section.only("AmbientLight PointLight AreaLight DirectionalLight SpotLight SphericalDirectionalLight")?;
         if let Some(ambient) = section.get("AmbientLight") {
@@ -27,8 +34,16 @@ pub fn spawn(scene: Node, transforms: &Transforms, images: &Images, world: &mut 
             "SpotLight" => light.add(spot(node)?),
             _ => light.add(environment(node, images)?),
         };
-        if node.get("Transformations").is_some() {
-            light.add(transforms.of(node)?);
+        let transform = transforms.of(node)?;
+        let bulb = light.get::<&PointLight>().map(|point| point.position);
+        let bulb = bulb.or(light.get::<&SpotLight>().map(|spot| spot.position));
+        if bulb.is_some_and(|position| layout.lies_in_a_wall(transform.point(position))) {
+            node.warn(|| "this light lies exactly in a surface, which blocks all of it".to_owned());
+            light.clear();
+            continue;
+        }
+        if transform != Transform::IDENTITY {
+            light.add(transform);
         }
         world.spawn(light.build());
     }

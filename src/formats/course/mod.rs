@@ -9,6 +9,7 @@ mod geometry;
 mod ids;
 mod instances;
 mod json;
+mod layout;
 mod lights;
 mod materials;
 mod objects;
@@ -80,9 +81,9 @@ fn spawn(tree: &Tree, syntax: Syntax, file: SceneFile, loading: &mut Loading) ->
     let textures = Textures::read(scene, &images)?;
     let materials = Materials::read(scene, dialect, &textures)?;
 
-    let has_environment = lights::spawn(scene, &transforms, &images, loading.world)?;
-    let extent = objects::spawn(scene, &geometry, &transforms, materials, loading)?;
-    let shared = Shared { scene, dialect, transforms: &transforms, textures: &textures, has_environment, extent };
+    let layout = &objects::spawn(scene, &geometry, &transforms, materials, loading)?;
+    let has_environment = lights::spawn(scene, &transforms, &images, layout, loading.world)?;
+    let shared = Shared { scene, dialect, transforms: &transforms, textures: &textures, has_environment, layout };
     let cameras: Vec<Node> = scene.all("Camera").chain(scene.section("Cameras")).collect();
     if cameras.is_empty() && file.is_root {
         return Err(scene.error("expected a `Camera` in `Cameras`, found none"));

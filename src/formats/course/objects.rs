@@ -4,6 +4,7 @@ use hecs::EntityBuilder;
 
 use super::geometry::Geometry;
 use super::instances::Meshes;
+use super::layout::Layout;
 use super::materials::{Look, Materials};
 use super::registered;
 use super::transforms::Transforms;
@@ -11,7 +12,7 @@ use super::tree::Node;
 use crate::diagnostic::Result;
 use crate::light::Emissive;
 use crate::material::Phong;
-use crate::math::{Aabb, Transform, Vec3};
+use crate::math::{Transform, Vec3};
 use crate::params::rule::{direction, not_negative};
 use crate::registry::Loading;
 use crate::scene::{MaterialRef, Motion, Name};
@@ -36,9 +37,6 @@ const KINDS: [(&str, &str); 7] = [
     ("Plane", common!("Point Normal")),
 ];
 
-/// How many of a mesh's triangles count towards the scene's extent.
-const EXTENT_SAMPLES: usize = 8;
-
 struct Spawner<'t, 'a, 'l> {
     geometry: &'t Geometry<'t>,
     transforms: &'t Transforms<'t>,
@@ -46,26 +44,30 @@ struct Spawner<'t, 'a, 'l> {
     meshes: Meshes<'t>,
     loading: &'a mut Loading<'l>,
     entity: EntityBuilder,
-    extent: Aabb,
+    layout: Layout,
 }
 
-/// Spawns the objects in file order. Returns a box that is roughly around them.
+/// Spawns the objects in file order.
 pub fn spawn(
     scene: Node,
     geometry: &Geometry,
     transforms: &Transforms,
     materials: Materials,
     loading: &mut Loading,
-) -> Result<Aabb> {
+) -> Result<Layout> {
     scene.all("Objects").flat_map(Node::children).filter(|object| object.is_skipped()).for_each(Node::skip);
     let objects: Vec<_> = scene.section("Objects").collect();
     for object in &objects {
         KINDS.iter().filter(|kind| object.is(kind.0)).try_for_each(|kind| object.only(kind.1))?;
     }
     let (meshes, entity) = (Meshes::new(&objects, geometry, transforms), EntityBuilder::new());
-    let mut spawner = Spawner { geometry, transforms, materials, meshes, loading, entity, extent: Aabb::EMPTY };
+    let mut spawner = Spawner { geometry, transforms, materials, meshes, loading, entity, layout: Layout::default() };
     objects.iter().enumerate().try_for_each(|(number, &object)| spawner.spawn(number, object))?;
-    Ok(spawner.extent)
+    Ok(spawner.layout)
+}
+
+fn is_still(object: Node) -> bool {
+    object.get("MotionBlur").is_none()
 }
 
 impl<'t> Spawner<'t, '_, '_> {
@@ -104,8 +106,7 @@ impl<'t> Spawner<'t, '_, '_> {
         let placed = self.meshes.place(number)?;
         let needs_uvs = self.add_surface(object, placed.look, Space::Local)?;
         let mesh = self.meshes.mesh(&placed, needs_uvs)?;
-        let samples = (0..mesh.triangle_count()).step_by(mesh.triangle_count() / EXTENT_SAMPLES + 1);
-        self.reach(samples.flat_map(|triangle| mesh.positions().corners(triangle)), &placed.transform);
+        self.layout.add_mesh(&mesh, &placed.transform, is_still(object));
         self.entity.add(mesh);
         Ok(placed.transform)
     }
@@ -116,14 +117,15 @@ impl<'t> Spawner<'t, '_, '_> {
             "Sphere" | "LightSphere" => {
                 let center = self.geometry.vertex(object.need("Center")?)?;
                 let radius: f32 = object.need("Radius")?.checked(not_negative)?;
-                self.reach([-radius, radius].map(|side| center + Vec3::broadcast(side)), &transform);
+                self.layout.reach([-radius, radius].map(|side| center + Vec3::broadcast(side)), &transform);
                 self.entity.add(Sphere { center, radius });
                 space = Space::World;
             }
             "Plane" => {
                 let point = self.geometry.vertex(object.need("Point")?)?;
-                self.reach([point], &transform);
-                self.entity.add(Plane { point, normal: object.need("Normal")?.checked(direction)? });
+                let plane = Plane { point, normal: object.need("Normal")?.checked(direction)? };
+                self.layout.add_plane(plane, &transform, is_still(object));
+                self.entity.add(plane);
             }
             _ => {
                 let shape = registered::shape(object, self.loading.registry, KINDS.map(|kind| kind.0))?;
@@ -132,10 +134,5 @@ impl<'t> Spawner<'t, '_, '_> {
         }
         let look = (!object.is("LightSphere")).then(|| Look::of(object, None)).transpose()?;
         self.add_surface(object, look, space).map(|_| transform)
-    }
-
-    /// Widens the scene's extent to some points of an object.
-    fn reach(&mut self, points: impl IntoIterator<Item = Vec3>, transform: &Transform) {
-        self.extent = self.extent.union(Aabb::of_points(points.into_iter().map(|point| transform.point(point))));
     }
 }

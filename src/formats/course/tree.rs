@@ -15,6 +15,8 @@ const SKIPPED: &str = "BackfaceCulling BackgroundTexture CullingEnabled CullingF
 
 struct Element {
     name: Span,
+    /// What messages point at: the name, unless several elements share it.
+    place: Span,
     content: Span,
     /// The number of the first element that is not a descendant.
     end: usize,
@@ -41,8 +43,15 @@ impl<'a> Tree<'a> {
             return Err(Error::at(name, format!("elements are nested past the limit of {MAX_DEPTH} levels")));
         }
         self.open.push(self.elements.len());
-        self.elements.push(Element { content: name.end..name.end, name, end: 0 });
+        self.elements.push(Element { content: name.end..name.end, place: name.clone(), name, end: 0 });
         Ok(())
+    }
+
+    /// Says where messages about the open element should point.
+    pub fn set_place(&mut self, place: Span) {
+        if let Some(&open) = self.open.last() {
+            self.elements[open].place = place;
+        }
     }
 
     /// Says where the open element's content is.
@@ -105,11 +114,11 @@ impl<'t> Node<'t> {
     }
 
     pub fn name(self) -> &'t str {
-        &self.file()[self.span()]
+        &self.file()[self.element().name.clone()]
     }
 
     pub fn is(self, name: &str) -> bool {
-        self.file().as_bytes()[self.span()] == *name.as_bytes()
+        self.file().as_bytes()[self.element().name.clone()] == *name.as_bytes()
     }
 
     /// The name, cut to a length that a message can quote.
@@ -117,9 +126,9 @@ impl<'t> Node<'t> {
         shortened(self.name())
     }
 
-    /// Where the name is.
+    /// Where messages about it point.
     pub fn span(self) -> Span {
-        self.element().name.clone()
+        self.element().place.clone()
     }
 
     /// Where the content is, without the blanks around it.
@@ -201,7 +210,7 @@ impl<'t> Node<'t> {
         self.tree.warn(|| self.error(message()));
     }
 
-    /// An error that points at the name.
+    /// An error about the element as a whole.
     pub fn error(self, message: impl Into<String>) -> Error {
         Error::at(self.span(), message)
     }
