@@ -126,13 +126,13 @@ fn overridden(mut view: View, scene: &Scene, args: &ViewArgs) -> Outcome<View> {
     }
     if args.aperture.or(args.focus).is_some() {
         let own = Some(view.lens).filter(|lens| lens.aperture > 0.0);
-        let lens = own.or(scene.loaded.default_lens.filter(|_| args.aperture.is_none()));
+        let lens = own.or(scene.loaded.default_lens);
         let aperture = args.aperture.or(lens.map(|lens| lens.aperture));
         view.lens.aperture =
             aperture.ok_or_else(|| usage("--focus needs --aperture, since this camera has no lens"))?;
         let ahead = || (subject(scene.flat(), &view.transform) - view.transform.translation).mag();
         let seen = || distance_ahead(scene.flat(), &view.transform).unwrap_or_else(ahead);
-        view.lens.focus = args.focus.or(own.map(|lens| lens.focus)).unwrap_or_else(seen);
+        view.lens.focus = args.focus.or(lens.map(|lens| lens.focus)).unwrap_or_else(seen);
     }
 
     let settings = &mut view.settings;

@@ -118,14 +118,13 @@ impl Error {
     fn render(&self, level: Level<'_>) -> String {
         let mut group = Group::with_title(level.primary_title(printable(&self.0.message)));
         for (index, Place { path, excerpt }) in self.0.places.iter().enumerate() {
-            let mut origin = Origin::path(printable(&path.to_string_lossy()));
-            let Some(Excerpt { line, column, text, marked }) = excerpt else {
-                group = group.element(origin);
+            let path = printable(&path.to_string_lossy());
+            let Some(Excerpt { line, text, marked, .. }) = excerpt else {
+                group = group.element(Origin::path(path));
                 continue;
             };
-            origin = origin.line(*line).char_column(*column);
             let mark = AnnotationKind::Primary.span(marked.clone()).label((index > 0).then_some("named here"));
-            group = group.element(origin).element(Snippet::source(text).line_start(*line).annotation(mark));
+            group = group.element(Snippet::source(text).path(path).line_start(*line).annotation(mark));
         }
         let help = self.0.help.iter().map(|help| Level::HELP.message(printable(help)));
         Renderer::plain().render(&[group.elements(help)])
@@ -157,11 +156,16 @@ pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Op
         .map(|(_, known)| known)
 }
 
+/// Control characters, and those that reorder the text around them.
+fn is_harmful(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with control characters spelt out, so that a name from a file cannot drive the terminal.
 pub fn printable(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_harmful(character) {
             result.extend(character.escape_default());
         } else {
             result.push(character);

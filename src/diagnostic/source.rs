@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::{Error, Excerpt, Place, Span};
 
-/// How many characters of a long line are shown on each side of a fault.
-const CONTEXT: usize = 50;
+/// How many characters of a long line are kept after the start of a fault.
+const SHOWN_AFTER: usize = 100;
 
 /// The text of a file.
 #[derive(Debug)]
@@ -40,13 +40,12 @@ impl<'a> Source<'a> {
         let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
 
         let column = lead.chars().count() + 1;
-        let shown_lead = &lead[lead.char_indices().nth_back(CONTEXT).map_or(0, |(at, _)| at)..];
-        let shown_rest = &rest[..rest.char_indices().nth(2 * CONTEXT).map_or(rest.len(), |(at, _)| at)];
-        let marked_length = (boundary(span.end.max(span.start)) - before.len()).min(shown_rest.len());
-        let harmless = |text: &str| super::printable(&text.replace('\t', " "));
-        let (lead, (marked, tail)) = (harmless(shown_lead), shown_rest.split_at(marked_length));
-        let (text, marked) =
-            (lead.clone() + &harmless(marked) + &harmless(tail), lead.len()..lead.len() + harmless(marked).len());
+        let rest = &rest[..rest.char_indices().nth(SHOWN_AFTER).map_or(rest.len(), |(at, _)| at)];
+        let (marked, tail) = rest.split_at((boundary(span.end.max(span.start)) - before.len()).min(rest.len()));
+        // One character stands for each, so that the column stays right.
+        let [lead, marked, tail] =
+            [lead, marked, tail].map(|part| part.replace('\t', " ").replace(super::is_harmful, "\u{fffd}"));
+        let (text, marked) = ([&*lead, &marked, &tail].concat(), lead.len()..lead.len() + marked.len());
         let excerpt = Excerpt { line: count(b'\n').max(count(b'\r')) + 1, column, text, marked };
         error.0.places.push(Place { path: self.path.to_owned(), excerpt: Some(excerpt) });
         error

@@ -53,8 +53,14 @@ impl Surface8 {
     /// Where a ray towards `direction` can start without hitting this surface again, moved out by `margin` more.
     #[inline(always)]
     pub fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
-        let side = splat(1.0).copysign(dot(self.normal, direction));
+        self.departure_by(self.normal, direction, margin)
+    }
+
+    /// As [`departure`](Self::departure), with a choice of which normal decides the side and is the way out.
+    #[inline(always)]
+    pub fn departure_by(&self, normal: Vec3x8, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
+        let side = splat(1.0).copysign(dot(normal, direction));
         let clear = self.face_normal.mul_add(Vec3x8::broadcast(self.error * side), self.position);
-        self.normal.mul_add(Vec3x8::broadcast(margin * side), clear)
+        normal.mul_add(Vec3x8::broadcast(margin * side), clear)
     }
 }

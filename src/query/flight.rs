@@ -200,6 +200,7 @@ fn keep_nearest([t, u, v, primitives]: &[f32x8; 4], instance: u32, hits: &mut Hi
 }
 
 /// Traces the `waiting` lanes of a batch against one tree.
+#[inline(never)]
 pub(super) fn trace_scattered<L: PackedLeaves, H: Hooks + ?Sized, const ANY: bool>(
     leaves: &L,
     (rays, hits, waiting): (&[Ray8], &mut [Hit8], &[u8]),

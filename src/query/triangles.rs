@@ -225,6 +225,7 @@ impl Kernels for TriangleBvh {
         });
     }
 
+    #[inline(never)]
     fn trace_beam<H: Hooks + ?Sized, const ANY: bool>(
         &self,
         beam: &mut Beam,

@@ -106,7 +106,10 @@ impl<'a> Tracer<'a> {
     /// Where rays from the current packet towards `direction` start, at least `margin` off the surface.
     #[inline(always)]
     pub fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
-        let (surface, start) = (&self.surface, self.surface.departure(direction, margin));
+        // With neither mending nor an offset, a ray that a shading normal sends into its own face passes through it.
+        let (surface, by_shading) = (&self.surface, self.mends || self.settings.ray_offset > 0.0);
+        let normal = if by_shading { surface.normal } else { surface.face_normal };
+        let start = surface.departure_by(normal, direction, margin);
         if !self.mends {
             return start;
         }
