@@ -12,9 +12,11 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::diagnostic::{Result, Source};
+use crate::image::srgb_to_linear;
 use crate::math::Vec3;
 use crate::registry::Registry;
 use crate::shape::Mesh;
+use crate::simd::{clamp, f32x8, per_lane};
 
 pub(super) fn register(registry: Registry) -> Registry {
     registry.format(obj::Obj).format(ply::Ply).format(gltf::Gltf)
@@ -47,11 +49,12 @@ fn line_end(text: &[u8], from: usize) -> usize {
 /// Decodes sRGB colours that run from 0 to 1, or to 255 if any is well above 1. NaN stands for no colour: white.
 fn linear_colors(mut colors: Vec<Vec3>) -> Vec<Vec3> {
     let scale = if colors.iter().any(|color| color.component_max() >= 2.0) { 1.0 / 255.0 } else { 1.0 };
-    let decode = |value: f32| if value.is_nan() { 1.0 } else { srgb_to_linear((value * scale).clamp(0.0, 1.0)) };
-    colors.par_iter_mut().with_min_len(4096).for_each(|color| *color = color.map(decode));
+    colors.par_chunks_mut(8).with_min_len(512).for_each(|eight| {
+        for channel in 0..3 {
+            let level = |lane: usize| eight.get(lane).map_or(0.0, |color| (color[channel] * scale).min(1.0));
+            let linear = srgb_to_linear(clamp(f32x8::new(per_lane(level)), 0.0, 1.0)).to_array();
+            eight.iter_mut().zip(linear).for_each(|(color, linear)| color[channel] = linear);
+        }
+    });
     colors
-}
-
-fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

@@ -71,6 +71,8 @@ pub(super) struct Chunk {
     pub changes: Vec<(usize, Change)>,
     /// The first point, line or curve.
     pub first_line: Option<Span>,
+    /// The first face that has normals at only some of its corners.
+    pub first_without_normals: Option<Span>,
     /// The highest index into each list. An index that cannot be judged without `counts` is higher than any.
     highest: [u64; 3],
     counts: Option<Counts>,
@@ -162,16 +164,20 @@ impl Chunk {
         if positions.len() < 3 {
             return Err(words.expected("at least three corners"));
         }
+        // A face with all its vertices and texture coordinates can do without normals: it is shaded flat.
+        let is_partial = |corners: &[u32]| (1..positions.len()).contains(&corners.len());
+        if is_partial(uvs) || is_partial(normals) {
+            let span = first + 1..words.position();
+            if uvs.len() < positions.len() {
+                return Err(Error::at(span, "expected all of a face's corners in the same form"));
+            }
+            self.first_without_normals.get_or_insert(span);
+        }
         self.faces.push(positions);
         for (corners, list) in [(uvs, &mut self.faces.uvs), (normals, &mut self.faces.normals)] {
             if corners.len() == positions.len() {
                 list.resize(before, [MISSING; 3]);
                 list.extend(fan(corners));
-            } else if !corners.is_empty() {
-                return Err(Error::at(
-                    first + 1..words.position(),
-                    "expected all of a face's corners in the same form",
-                ));
             }
         }
         Ok(())

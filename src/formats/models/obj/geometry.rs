@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::chunk::{Change, Chunk, Counts, MISSING};
-use crate::diagnostic::{Error, Result, Span};
-use crate::formats::models::{faces::attribute, line_end, linear_colors};
+use crate::diagnostic::{Error, Result};
+use crate::formats::models::{faces::attribute, line_end, linear_colors, parts::NO_SURFACE};
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
 
@@ -19,8 +19,7 @@ pub(in crate::formats::models) struct Geometry {
     pub mesh: Mesh,
     /// Each with the number of triangles before it.
     pub(super) changes: Vec<(usize, Change)>,
-    /// The first point, line or curve.
-    pub(super) first_line: Option<Span>,
+    pub(super) warnings: Vec<Error>,
 }
 
 impl Geometry {
@@ -31,12 +30,20 @@ impl Geometry {
             changes.extend(chunk.changes.drain(..).map(|(before, change)| (triangles + before, change)));
             triangles += chunk.faces.triangles.len();
         }
+        if text.ends_with('/') && text.rsplit(['\n', '\r']).next().is_some_and(|line| line.starts_with("f ")) {
+            return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
+        }
         if triangles == 0 {
             let end = text.trim_end().len();
             return Err(Error::at(end..end, "expected at least one face (`f`), found none"));
         }
-        let first_line = chunks.iter().find_map(|chunk| chunk.first_line.clone());
-        Ok(Self { mesh: assemble(&mut chunks)?, changes, first_line })
+        let lines = chunks.iter().find_map(|chunk| chunk.first_line.clone()).map(|span| Error::at(span, NO_SURFACE));
+        let flat = chunks.iter().find_map(|chunk| chunk.first_without_normals.clone()).map(|span| {
+            Error::at(span, "a face lacks some of its normals, and is shaded flat")
+                .help("if this is the last line, the file may be cut off")
+        });
+        let warnings = lines.into_iter().chain(flat).collect();
+        Ok(Self { mesh: assemble(&mut chunks)?, changes, warnings })
     }
 }
 

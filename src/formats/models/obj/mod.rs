@@ -39,10 +39,8 @@ impl Format for Obj {
 }
 
 fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
-    let Geometry { mesh, changes, first_line } = Geometry::read(&source.text)?;
-    if let Some(span) = first_line {
-        loading.warn(source, Error::at(span, parts::NO_SURFACE));
-    }
+    let Geometry { mesh, changes, warnings } = Geometry::read(&source.text)?;
+    warnings.into_iter().for_each(|warning| loading.warn(source, warning));
     let (mut libraries, mut uses, mut groups) = (Vec::new(), Vec::new(), Vec::new());
     for (triangle, change) in changes {
         match change {

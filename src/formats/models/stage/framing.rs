@@ -19,8 +19,8 @@ pub(super) fn frame(survey: &Survey, size: [u32; 2], lit_within: bool) -> (Trans
     let towards_eye = match (survey.flat_side(), walls) {
         (Some(normal), _) => normal,
         (_, [[true, true], [true, true]]) if lit_within => return (inside(survey), lens(INSIDE_FOV)),
-        (_, [[true, true], [low, high]]) if low != high => Vec3::unit_z() * z,
-        (_, [[low, high], [true, true]]) if low != high => Vec3::unit_x() * x,
+        (_, [[true, true], [low, high]]) if lit_within && low != high => Vec3::unit_z() * z,
+        (_, [[low, high], [true, true]]) if lit_within && low != high => Vec3::unit_x() * x,
         _ => Vec3::new(0.55 * x, 0.42, 0.85 * z),
     };
     let camera = lens(OUTSIDE_FOV);

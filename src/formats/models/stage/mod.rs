@@ -10,8 +10,8 @@ use hecs::{Component, World};
 use self::survey::Survey;
 use crate::camera::{Orthographic, Perspective};
 use crate::diagnostic::{Error, Result};
-use crate::image::{Display, ToneMap};
-use crate::light::{DirectionalLight, Emissive, PointLight, Sky, SpotLight, brightness};
+use crate::image::{Display, Image, ToneMap};
+use crate::light::{DirectionalLight, Emissive, EnvironmentMap, PointLight, Sky, SpotLight, brightness};
 use crate::math::{Transform, Vec3};
 use crate::registry::Loading;
 use crate::scene::{GlobalTransform, Name, propagate_transforms};
@@ -66,13 +66,16 @@ fn lamps(world: &World) -> Vec<(Vec3, Vec3)> {
     lamps
 }
 
-/// A grey sky that is brightest over the viewer's left shoulder, so that the sides of a shape differ.
+/// A grey sky with a soft key light, both brightest over the viewer's left shoulder, so that the sides of a shape differ.
 fn add_sky(world: &mut World) {
     let view = world.query_mut::<&GlobalTransform>().with::<&RenderSettings>().into_iter().next().copied();
-    let brightest = view.unwrap_or_default().transform.vector(Vec3::new(-0.45, 0.7, 0.55)).normalized();
+    let brightest = view.unwrap_or_default().transform.vector(Vec3::new(-0.5, 0.65, 0.6)).normalized();
     // Looking along a direction points -z that way. A quarter turn first brings the sky's top to -z.
     let tilt = Transform::rotation(Vec3::unit_x(), -90.0).then(Transform::looking_at(Vec3::zero(), brightest));
-    world.spawn((Name::from("sky"), tilt, Sky { top: Vec3::broadcast(1.5), bottom: Vec3::zero() }));
+    // The top rows of the image are a disc about 45 degrees wide, which gives an irradiance of about 1.8.
+    let key = Image::from_fn([4, 32], |_, row| if row < 4 { [4.0, 4.0, 4.0, 1.0] } else { [0.0, 0.0, 0.0, 1.0] });
+    let fill = Sky { top: Vec3::broadcast(0.55), bottom: Vec3::broadcast(0.12) };
+    world.spawn((Name::from("sky"), tilt, fill, EnvironmentMap::new(key.into())));
 }
 
 /// Stops the cameras down until a white surface in the middle of the model shows as white.

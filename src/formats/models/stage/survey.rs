@@ -87,19 +87,19 @@ impl Survey {
         Self { bounds: patches.iter().fold(Aabb::EMPTY, |all, patch| all.union(patch.bounds)), patches, glowing }
     }
 
-    /// The normal of a model that is flat, or nearly so.
+    /// The side to see a model from, if it is flat or nearly so.
     pub fn flat_side(&self) -> Option<Vec3> {
         let Patch { facing, shadow, .. } = self.patches.iter().copied().fold(Patch::EMPTY, Patch::join);
         let (size, lean) = (self.bounds.size(), facing / shadow.component_max());
         if lean.mag() > 0.999 * (shadow / shadow.component_max()).mag() {
-            return Some(lean.normalized());
+            // Windings are often backwards. They only decide for a glow, which has one side.
+            let is_behind = self.glowing.is_empty() && lean.dot(Vec3::new(0.5, 0.4, 1.0)) < 0.0;
+            return Some(if is_behind { -lean } else { lean }.normalized());
         }
         // What is low and wide is usually a landscape or a set of things on a floor, which is better seen at a slant.
         let is_thin =
             |&axis: &usize| size[axis] < [0.15, 0.01, 0.15][axis] * size[(axis + 1) % 3].min(size[(axis + 2) % 3]);
-        (0..3)
-            .find(is_thin)
-            .map(|axis| Transform::IDENTITY.linear.cols[axis] * if lean[axis] < -0.5 { -1.0 } else { 1.0 })
+        (0..3).find(is_thin).map(|axis| Transform::IDENTITY.linear.cols[axis])
     }
 
     /// Whether the low and the high side of the model's box along `axis` are mostly covered.
