@@ -10,6 +10,7 @@ mod keyword;
 mod lights;
 mod materials;
 mod parse;
+mod plain;
 mod recognize;
 mod rules;
 mod shapes;
@@ -19,9 +20,9 @@ mod view;
 use crate::diagnostic::Result;
 use crate::registry::{Format, Loading, Registry, SceneFile};
 
-struct Lines;
+struct TextScene;
 
-impl Format for Lines {
+impl Format for TextScene {
     fn name(&self) -> &'static str {
         "text scene (eye, viewdir, mtlcolor)"
     }
@@ -42,5 +43,5 @@ impl Format for Lines {
 }
 
 pub(super) fn register(registry: Registry) -> Registry {
-    registry.format(Lines)
+    registry.format(TextScene)
 }

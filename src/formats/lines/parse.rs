@@ -5,8 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::faces::{Counts, FaceReader, Run, Vertices};
-use super::keyword::{Keyword, begins_keyword};
-use super::statement::{Line, lines};
+use super::keyword::{Keyword, Syntax, begins_keyword};
+use super::plain;
+use super::statement::{Line, Lines};
 use crate::diagnostic::{Error, Result, Span};
 use crate::math::{Vec2, Vec3};
 
@@ -54,7 +55,7 @@ impl Parsed {
 pub(super) fn parse(file: &[u8]) -> Parsed {
     // Counting first lets each piece resolve and check its faces' indices, and write its vertices in their final place.
     let spans = cut(file);
-    let counts: Vec<_> = spans.par_iter().map(|span| count(file, span.clone())).collect();
+    let counts: Vec<_> = spans.par_iter().map(|span| count(&file[span.clone()])).collect();
     let total = counts.iter().fold(Counts::default(), |sum, &own| sum + own);
     let [mut positions, mut normals] = [total.positions, total.normals].map(|count| vec![Vec3::zero(); count]);
     let mut uvs = vec![Vec2::zero(); total.uvs];
@@ -84,9 +85,15 @@ fn cut(file: &[u8]) -> Vec<Span> {
     std::iter::successors(Some(piece_from(0)), |last| (last.end < file.len()).then(|| piece_from(last.end))).collect()
 }
 
-fn count(file: &[u8], span: Span) -> Counts {
-    let mut counts = Counts::default();
-    lines(file, span).for_each(|line| counts.note(line.syntax.keyword));
+/// Counts the vertex lines as [`Lines`] would find them, without visiting the others.
+fn count(text: &[u8]) -> Counts {
+    let (mut counts, ends_line) = (Counts::default(), |byte: &u8| matches!(byte, b'\n' | b'\r'));
+    for at in memchr::memchr2_iter(b'v', b'V', text) {
+        if text[..at].iter().rfind(|byte| **byte > b' ' || ends_line(byte)).is_none_or(ends_line) {
+            let length = text[at..].iter().take_while(|&&byte| byte > b' ' && byte != b'#').count();
+            counts.note(Syntax::of(&text[at..at + length]).keyword);
+        }
+    }
     counts
 }
 
@@ -110,16 +117,46 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(mut self, file: &[u8], span: Span) -> Piece {
-        let mut remark = None;
-        let outcome = lines(file, span).try_for_each(|mut line| {
-            if line.span.end == file.len() {
-                refuse_cut_keyword(&line)?;
+        let (mut lines, mut remark) = (Lines::new(file, span), None);
+        let fault = loop {
+            lines.take_while_some(|text| self.read_plain(text));
+            let Some(mut line) = lines.next() else { break None };
+            let whole = if line.span.end == file.len() { refuse_cut_keyword(&line) } else { Ok(()) };
+            match whole.and_then(|()| self.read_line(&mut line)) {
+                Ok(own) => remark = remark.or(own),
+                Err(error) => break Some(error),
             }
-            remark = remark.take().or(self.read_line(&mut line)?);
-            Ok(())
-        });
-        self.piece.steps.extend(remark.map(Step::Remark).into_iter().chain(outcome.err().map(Step::Fault)));
+        };
+        self.piece.steps.extend(remark.map(Step::Remark).into_iter().chain(fault.map(Step::Fault)));
         self.piece
+    }
+
+    /// Reads the first line of `text` if it is a [`plain`] one, and returns what follows it.
+    #[inline(always)]
+    fn read_plain<'t>(&mut self, text: &'t [u8]) -> Option<&'t [u8]> {
+        let (keyword, [x, y, z], rest) = match text.trim_ascii_start() {
+            [b'f', rest @ ..] => {
+                let (indices, rest) = plain::triangle(rest)?;
+                let Step::Run(run) = self.piece.steps.last_mut()? else { return None };
+                return self.faces.extend(run, indices).then_some(rest);
+            }
+            [b'v', b't', rest @ ..] => plain::numbers(rest).map(|([u, v], rest)| (Keyword::Uv, [u, v, 0.0], rest))?,
+            [b'v', b'n', rest @ ..] => plain::numbers(rest).map(|(xyz, rest)| (Keyword::Normal, xyz, rest))?,
+            [b'v', rest @ ..] => plain::numbers(rest).map(|(xyz, rest)| (Keyword::Position, xyz, rest))?,
+            _ => return None,
+        };
+        self.add_vertex(keyword, Vec3::new(x, y, z));
+        Some(rest)
+    }
+
+    #[inline(always)]
+    fn add_vertex(&mut self, keyword: Keyword, value: Vec3) {
+        match keyword {
+            Keyword::Position => take(&mut self.positions, 1)[0] = value,
+            Keyword::Normal => take(&mut self.normals, 1)[0] = value,
+            _ => take(&mut self.uvs, 1)[0] = value.xy(),
+        }
+        self.faces.so_far.note(keyword);
     }
 
     /// Returns the span of any words after the arguments.
@@ -130,20 +167,17 @@ impl Reader<'_> {
         if numeric {
             line.read_numbers(numbers)?;
         }
-        match (keyword, &numbers[start..]) {
-            (Keyword::Position, &[x, y, z]) => take(&mut self.positions, 1)[0] = Vec3::new(x, y, z),
-            (Keyword::Normal, &[x, y, z]) => take(&mut self.normals, 1)[0] = Vec3::new(x, y, z),
-            (Keyword::Uv, &[u, v, ..]) => take(&mut self.uvs, 1)[0] = Vec2::new(u, v),
-            (Keyword::Face, _) => self.faces.read(line, steps)?,
-            (Keyword::Ignored, _) => return Ok(None),
-            _ => {
-                steps.push(Step::Statement { keyword, span: line.span.clone(), numbers: start..numbers.len() });
-                return if numeric { line.remark() } else { Ok(None) };
+        match keyword {
+            Keyword::Position | Keyword::Normal | Keyword::Uv => {
+                let value = Vec3::new(numbers[start], numbers[start + 1], *numbers.get(start + 2).unwrap_or(&0.0));
+                numbers.truncate(start);
+                self.add_vertex(keyword, value);
             }
+            Keyword::Face => self.faces.read(line, steps)?,
+            Keyword::Ignored => {}
+            _ => steps.push(Step::Statement { keyword, span: line.span.clone(), numbers: start..numbers.len() }),
         }
-        numbers.truncate(start);
-        self.faces.so_far.note(keyword);
-        line.remark()
+        if numeric || keyword == Keyword::Face { line.remark() } else { Ok(None) }
     }
 }
 

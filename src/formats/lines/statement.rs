@@ -17,23 +17,47 @@ pub(super) struct Line<'a> {
     pub words: Words<'a>,
 }
 
-/// The lines in `part` of `file` that hold more than a comment.
-#[inline]
-pub(super) fn lines(file: &[u8], part: Span) -> impl Iterator<Item = Line<'_>> {
-    let (file, mut start) = (&file[..part.end], part.start);
-    std::iter::from_fn(move || {
-        while start < file.len() {
+/// The lines in part of a file that hold more than a comment.
+pub(super) struct Lines<'a> {
+    /// The file, up to the end of the part.
+    file: &'a [u8],
+    start: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(file: &'a [u8], part: Span) -> Self {
+        Self { file: &file[..part.end], start: part.start }
+    }
+
+    /// Lets `read` take whole lines off the text that is left, for as long as it can.
+    #[inline(always)]
+    pub fn take_while_some(&mut self, mut read: impl FnMut(&'a [u8]) -> Option<&'a [u8]>) {
+        let mut rest = self.file.get(self.start..).unwrap_or_default();
+        while let Some(less) = read(rest) {
+            rest = less;
+        }
+        self.start = self.file.len() - rest.len();
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Line<'a>> {
+        let file = self.file;
+        while self.start < file.len() {
             let reach = |from: usize, length: Option<usize>| length.map_or(file.len(), |length| from + length);
-            let end = reach(start, memchr::memchr3(b'\n', b'\r', b'#', &file[start..]));
-            let mut words = Words::new(file, start..end);
+            let end = reach(self.start, memchr::memchr3(b'\n', b'\r', b'#', &file[self.start..]));
+            let mut words = Words::new(file, self.start..end);
             let commented = file.get(end) == Some(&b'#');
-            start = 1 + if commented { reach(end, memchr::memchr2(b'\n', b'\r', &file[end..])) } else { end };
+            self.start = 1 + if commented { reach(end, memchr::memchr2(b'\n', b'\r', &file[end..])) } else { end };
             if let Some((name, at)) = words.word().filter(|(name, _)| !name.starts_with(b"//")) {
                 return Some(Line { syntax: Syntax::of(name), name, span: at.start..end, words });
             }
         }
         None
-    })
+    }
 }
 
 /// Whether the next word is meant as a number, whether or not it is a valid one.
