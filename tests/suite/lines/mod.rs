@@ -1,5 +1,6 @@
 //! The line-based `eye / viewdir / mtlcolor` scenes.
 
+mod book;
 mod command;
 mod errors;
 mod optics;

@@ -81,3 +81,20 @@ fn the_notch_of_a_concave_face_stays_empty() {
         assert_eq!([(0, 1), (1, 1), (1, 2)].map(|(x, y)| picture.pixel(x, y).x), [1.0, 0.0, 1.0]);
     }
 }
+
+#[test]
+fn bare_lines_read_as_commented_ones_do() {
+    // A comment makes a line take the general reader in place of the shortcut.
+    let geometry = "v 1 2 3\n\tv -4.5  5e-1 .6 \nV 7 8 9\nvn 0 1 0\nvn 1 0 0\nvt 0.25 0.5\nvt 1 0 0\n\
+        f 1 2 3\nf 3 1 2\nf 1/1 2/2 3/1\nf 3/2 2/1 1/2\nf 1//2 2//1 3//1\nf 2//1 3//2 1//2\n\
+        f 1/1/1 2/1/2 3/2/2\nf 3/2/1 02/2/2 1/1/2\r\nf 1 3 2\n";
+    let folder = Folder::with(&[("dot.ppm", "P3 1 1 255 0 0 0\n")]);
+    let meshes = |geometry: &str| {
+        let text = format!("{CAMERA}hfov 60\nmtlcolor 1 1 1\ntexture dot.ppm\n{geometry}");
+        let mut scene = Scene::from_bytes(folder.path("scene.txt"), text).unwrap();
+        scene.world.query_mut::<&Mesh>().into_iter().cloned().collect::<Vec<_>>()
+    };
+    let bare = meshes(geometry);
+    assert_eq!(bare.iter().map(Mesh::triangle_count).collect::<Vec<_>>(), [2, 2, 2, 2, 1]);
+    assert!(bare == meshes(&geometry.replace(['\r', '\n'], "#\n")));
+}
