@@ -1,1 +1,95 @@
-//! Tests of the models format.
+//! OBJ, PLY and glTF: their geometry, their materials, and the picture of a bare model.
+
+mod damage;
+mod gltf;
+mod gltf_file;
+mod gltf_materials;
+mod mtl;
+mod obj;
+mod ply;
+mod stage;
+
+use std::io::Cursor;
+
+use hecs::Component;
+use raypack::formats::models::read_mesh;
+use raypack::image::Picture;
+use raypack::math::Vec3;
+use raypack::settings::RenderSettings;
+use raypack::shape::Mesh;
+use raypack::{Error, Scene};
+
+/// The unit square in the plane z = 0, facing +z, with a texture upright on it.
+const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
+
+#[track_caller]
+fn mesh(name: &str, bytes: impl AsRef<[u8]>) -> Mesh {
+    read_mesh(name.as_ref(), bytes.as_ref()).unwrap()
+}
+
+fn triangles(mesh: &Mesh) -> Vec<[Vec3; 3]> {
+    (0..mesh.triangle_count()).map(|triangle| mesh.positions().corners(triangle)).collect()
+}
+
+/// Each triangle's normal times its area.
+fn areas(mesh: &Mesh) -> Vec<Vec3> {
+    triangles(mesh).into_iter().map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect()
+}
+
+/// Every component of one type, in the order of spawning.
+fn all<C: Component + Clone>(scene: &Scene) -> Vec<C> {
+    let mut found: Vec<_> =
+        scene.world.query::<(hecs::Entity, &C)>().iter().map(|(at, own)| (at, own.clone())).collect();
+    found.sort_by_key(|(entity, _)| entity.id());
+    found.into_iter().map(|(_, own)| own).collect()
+}
+
+#[track_caller]
+fn only<C: Component + Clone>(scene: &Scene) -> C {
+    let mut found = all::<C>(scene);
+    assert_eq!(found.len(), 1, "{}", std::any::type_name::<C>());
+    found.remove(0)
+}
+
+#[track_caller]
+fn refusal(outcome: raypack::Result<Scene>, phrases: &[&str]) -> Error {
+    let error = outcome.err().expect("the file should be refused");
+    phrases.iter().for_each(|phrase| assert!(error.to_string().contains(phrase), "no `{phrase}` in:\n{error}"));
+    error
+}
+
+fn warnings(scene: &Scene) -> String {
+    scene.loaded.warnings.iter().map(Error::as_warning).collect()
+}
+
+/// A picture of 32 × 32.
+fn picture(mut scene: Scene) -> Picture {
+    for settings in scene.world.query_mut::<&mut RenderSettings>() {
+        (settings.size, settings.samples) = ([32, 32], 16);
+    }
+    scene.render().unwrap()
+}
+
+fn png(width: u32, texels: &[[u8; 4]]) -> Vec<u8> {
+    let image = image::RgbaImage::from_raw(width, texels.len() as u32 / width, texels.concat()).unwrap();
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+/// Red and green above, blue and black below. Each is 4 × 4 texels, and the black is also clear.
+fn quarters() -> Vec<u8> {
+    let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0; 4]];
+    png(8, &(0..64).map(|at| colors[at / 32 * 2 + at % 8 / 4]).collect::<Vec<_>>())
+}
+
+/// The strongest channel in each quarter of a picture, in reading order, or `-` where none stands out.
+fn hues(picture: &Picture) -> String {
+    let hue = |(x, y)| {
+        let color = picture.pixel(x, y);
+        (0..3)
+            .find(|&channel| color[channel] > 0.6 * (color.x + color.y + color.z))
+            .map_or('-', |channel| b"rgb"[channel] as char)
+    };
+    [(9, 9), (22, 9), (9, 22), (22, 22)].map(hue).iter().collect()
+}
