@@ -4,17 +4,18 @@
 //! on each of the two other axes the rays lie between two straight lines. One slab test then covers the whole tile
 //! against eight boxes, and lines of either slope need no special case for rays that run along an axis.
 
-use super::node::{before, overlap};
-use super::{Boxes8, Bvh, Child, Counter};
-use crate::math::{Hit8, Ray8, lane3, to_axes};
-use crate::simd::{Compare, Mask8, Vec3x8, f32x8, greatest, least, permute, reduce_each, splat};
+use super::bundle::SLACK;
+use super::node::overlap;
+use super::{Boxes8, Bundle8, Bvh, Child, Counter, Outline8};
+use crate::math::{Hit8, Ray8, Vec3, dot, lane3, splat3, to_axes};
+use crate::simd::{
+    Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, least, permute, reduce_each, splat, u32x8,
+};
 
 /// Packets in a tile.
 pub(crate) const TILE: usize = 8;
 /// Trees that need a deeper stack are left to the other walks.
 const STACK: usize = 256;
-/// Covers the rounding of slopes and of positions computed from them.
-const SLACK: f32 = 8.0 * f32::EPSILON;
 /// Beams that open wider than this meet too much that their rays do not.
 const WIDEST_SLOPE_RANGE: f32 = 0.4;
 
@@ -25,20 +26,6 @@ pub(crate) fn major_axis(direction: Vec3x8) -> [Mask8; 3] {
     let across = size.y.fast_max(size.z);
     let (x, rest) = (size.x.ge(across), size.x.lt(across));
     [x, rest & size.y.ge(size.z), rest & size.y.lt(size.z)]
-}
-
-/// The low and high ends of a range, for each packet of a tile.
-type Ranges = [f32x8; 2];
-
-/// A tile's rays along one of the two minor axes, measured from the line through the middle of the beam.
-#[derive(Clone, Copy)]
-struct Across {
-    /// The middle line's offset from the reference point at depth 0, and its slope.
-    middle: [f32; 2],
-    /// The whole beam's half width at depth 0, and how fast that grows.
-    radius: [f32; 2],
-    offsets: Ranges,
-    slopes: Ranges,
 }
 
 /// One side of the beam as a slab: `planes[side] * scale + offset` is the depth at which that side crosses a plane.
@@ -60,8 +47,13 @@ pub(crate) struct Beam {
     /// For each packet, the direction divided by its major component (two slopes), and that component's reciprocal.
     /// NaN for rays that are not members.
     pub shears: [[f32x8; 3]; TILE],
-    sign: f32,
-    across: [Across; 2],
+    /// 1 or -1: the way that depth runs along the major axis.
+    pub sign: f32,
+    /// For each minor axis, the middle line's offset from the reference point at depth 0, and its slope.
+    middle: [[f32; 2]; 2],
+    /// The whole beam in every lane, and each packet in its own.
+    pub whole: Bundle8,
+    pub packets: Bundle8,
     /// For each axis, the wall that bounds where the beam enters a box and the one that bounds where it leaves.
     walls: [[Wall; 2]; 3],
     /// Where the beam opens both ways, both walls bound the entry.
@@ -70,18 +62,13 @@ pub(crate) struct Beam {
     /// A ray's depth is `start + t * rate`.
     starts: [f32x8; TILE],
     rates: [f32x8; TILE],
-    /// The greatest depth that still matters to each packet, and to any.
-    packet_limits: f32x8,
+    /// The greatest depth that still matters.
     limit: f32,
     /// The stack: children to visit, and the depths at which the beam enters them.
     children: [u32; STACK + 8],
     entries: [f32; STACK + 8],
-}
-
-/// Eight primitives as seen along the middle of a beam: their ranges on the two minor axes, and in depth.
-pub(crate) struct Outline8 {
-    pub across: [Ranges; 2],
-    pub depth: Ranges,
+    /// The current node's children, from far to near.
+    sorted: u32x8,
 }
 
 /// Storage for [`Beam::aim`] to fill, which saves moving a large value about.
@@ -95,16 +82,18 @@ impl Default for Beam {
             members: [Mask8::NONE; TILE],
             shears: [[zero; 3]; TILE],
             sign: 1.0,
-            across: [Across { middle: [0.0; 2], radius: [0.0; 2], offsets: [zero; 2], slopes: [zero; 2] }; 2],
+            middle: [[0.0; 2]; 2],
+            whole: Bundle8::ZERO,
+            packets: Bundle8::ZERO,
             walls: [[Wall { side: 0, scale: 0.0, offset: 0.0 }; 2]; 3],
             opens: [false; 2],
             order_shift: 0,
             starts: [zero; TILE],
             rates: [zero; TILE],
-            packet_limits: zero,
             limit: 0.0,
             children: [0; STACK + 8],
             entries: [0.0; STACK + 8],
+            sorted: u32x8::ZERO,
         }
     }
 }
@@ -121,16 +110,16 @@ impl Beam {
         };
         let origin = lane3(&leader.origin, lane);
         self.axes = [(major + 1) % 3, (major + 2) % 3, major];
-        self.reference = self.axes.map(|axis| origin[axis]);
+        self.reference = [origin[self.axes[0]], origin[self.axes[1]], origin[major]];
         self.sign = lane3(&leader.direction, lane)[major].signum();
 
         let mut apart = Mask8::NONE;
         let (mut lows, mut highs) = ([[splat(2.0); TILE]; 2], [[splat(-2.0); TILE]; 2]);
         for packet in 0..TILE {
             let own = rays.get(packet).unwrap_or(leader);
-            let direction = to_axes(own.direction);
-            let (along, rate) = (splat(1.0) / direction[major], direction[major] * self.sign);
-            let slopes = [direction[self.axes[0]] * along, direction[self.axes[1]] * along];
+            let direction = [&own.direction.x, &own.direction.y, &own.direction.z];
+            let (along, rate) = (splat(1.0) / *direction[major], *direction[major] * self.sign);
+            let slopes = [*direction[self.axes[0]] * along, *direction[self.axes[1]] * along];
             let sound = rate.gt(0.0) & (slopes[0] + slopes[1]).abs().lt(3.0);
             let members = waiting[packet] & major_axis(own.direction)[major] & sound;
             self.members[packet] = members;
@@ -148,7 +137,7 @@ impl Beam {
         for minor in 0..2 {
             let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
             slopes[minor] = [least(ranges[0]) - SLACK, greatest(ranges[1]) + SLACK];
-            (self.across[minor].slopes, self.across[minor].offsets) = (ranges, [splat(0.0); 2]);
+            (self.packets.slopes[minor], self.packets.offsets[minor]) = (ranges, [splat(0.0); 2]);
             if !(0.0..WIDEST_SLOPE_RANGE).contains(&(slopes[minor][1] - slopes[minor][0])) {
                 return false;
             }
@@ -184,7 +173,7 @@ impl Beam {
         }
         Some([0, 1].map(|minor| {
             let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
-            self.across[minor].offsets = ranges;
+            self.packets.offsets[minor] = ranges;
             [least(ranges[0]), greatest(ranges[1])]
         }))
     }
@@ -195,12 +184,15 @@ impl Beam {
         let mut octant = backwards << self.axes[2];
         for minor in 0..2 {
             let ([low_offset, high_offset], [low, high]) = (offsets[minor], slopes[minor]);
-            let across = &mut self.across[minor];
-            across.middle = [(low_offset + high_offset) * 0.5, (low + high) * 0.5];
-            across.radius = [(high_offset - low_offset) * (0.5 + SLACK), (high - low) * 0.5];
-            across.offsets = across.offsets.map(|offset| offset - across.middle[0]);
-            across.slopes = across.slopes.map(|slope| slope - across.middle[1]);
-            octant |= usize::from(across.middle[1] < 0.0) << self.axes[minor];
+            self.middle[minor] = [(low_offset + high_offset) * 0.5, (low + high) * 0.5];
+            self.whole.offsets[minor][1] = splat((high_offset - low_offset) * (0.5 + SLACK));
+            self.whole.slopes[minor][1] = splat((high - low) * 0.5);
+            // Until here the packets' ranges were a low and a high end.
+            let centered =
+                |[low, high]: [f32x8; 2], middle: f32| [(low + high) * 0.5 - middle, (high - low) * (0.5 + SLACK)];
+            self.packets.offsets[minor] = centered(self.packets.offsets[minor], self.middle[minor][0]);
+            self.packets.slopes[minor] = centered(self.packets.slopes[minor], self.middle[minor][1]);
+            octant |= usize::from(self.middle[minor][1] < 0.0) << self.axes[minor];
 
             // The beam's low side meets a box's high plane, and the other way round.
             let wall = |side: usize, offset: f32, slope: f32| {
@@ -226,14 +218,9 @@ impl Beam {
         for ((depth, hits), rate) in depths.iter_mut().zip(hits).zip(&self.rates) {
             *depth = hits.t.mul_add(*rate, *depth);
         }
-        self.packet_limits = reduce_each(depths, f32x8::fast_max) * (1.0 + SLACK);
-        self.limit = greatest(self.packet_limits);
-    }
-
-    /// The packets that still have rays to trace, as bits.
-    #[inline(always)]
-    pub fn open_packets(&self) -> u8 {
-        self.packet_limits.gt(0.0).bits()
+        self.packets.limit = reduce_each(depths, f32x8::fast_max) * (1.0 + SLACK);
+        self.limit = greatest(self.packets.limit);
+        self.whole.limit = splat(self.limit);
     }
 
     /// Which boxes the beam touches, and the depth at which it enters each.
@@ -255,54 +242,32 @@ impl Beam {
 
     /// Points, given relative to `reference` in the order of `axes`, as offsets from the middle line and a depth.
     #[inline(always)]
-    pub fn project(&self, point: Vec3x8) -> Vec3x8 {
-        let depth = point.z * self.sign;
-        let offset = |across: &Across, value: f32x8| {
-            depth
-                .mul_neg_add(splat(across.middle[1]), if self.shared_origin { value } else { value - across.middle[0] })
-        };
-        Vec3x8::new(offset(&self.across[0], point.x), offset(&self.across[1], point.y), depth)
+    pub fn project<const SHARED: bool>(&self, point: Vec3x8) -> Vec3x8 {
+        let (depth, [x, y]) = (point.z * self.sign, self.middle);
+        let across = if SHARED { [point.x, point.y] } else { [point.x - x[0], point.y - y[0]] };
+        Vec3x8::new(depth.mul_neg_add(splat(x[1]), across[0]), depth.mul_neg_add(splat(y[1]), across[1]), depth)
     }
 
-    /// Clips an outline to the beam's depth, and pads it by the rounding error of projecting.
-    /// Returns the half widths of a rectangle around the middle line that holds every ray at those depths,
-    /// and the primitives whose outline meets it.
+    /// For the planes `normal · point = offset`, in the terms of [`project`](Self::project): how fast the middle line
+    /// climbs along the normal, and its height over the plane at depth 0.
     #[inline(always)]
-    pub fn clip(&self, outline: &mut Outline8) -> ([f32x8; 2], Mask8) {
-        let reach = |[low, high]: Ranges| (-low).fast_max(high);
-        let error = (reach(outline.depth) + reach(outline.across[0]) + reach(outline.across[1])) * SLACK;
-        let (near, far) =
-            ((outline.depth[0] - error).fast_max(splat(0.0)), (outline.depth[1] + error).fast_min(splat(self.limit)));
-        outline.depth = [near, far];
-        let (mut radii, mut meets) = ([error; 2], near.le(far));
-        for minor in 0..2 {
-            let [low, high] = outline.across[minor];
-            radii[minor] = far.mul_add(splat(self.across[minor].radius[1]), error + self.across[minor].radius[0]);
-            meets &= low.fast_max(-high).le(radii[minor]);
-            outline.across[minor] = [low - error, high + error];
-        }
-        (radii, meets)
+    pub fn plane<const SHARED: bool>(&self, normal: Vec3x8, offset: f32x8) -> (f32x8, f32x8) {
+        let [x, y] = self.middle;
+        let height =
+            if SHARED { -offset } else { normal.x.mul_add(splat(x[0]), normal.y.mul_sub(splat(y[0]), offset)) };
+        (dot(normal, splat3(Vec3::new(x[1], y[1], self.sign))), height)
     }
 
-    /// The pairs of a packet and a `chosen` primitive whose outlines overlap: bit `8 * packet + primitive`.
+    /// The outlines of eight boxes.
     #[inline(always)]
-    pub fn pairs(&self, outline: &Outline8, chosen: Mask8) -> u64 {
-        let near = splat(least(chosen.select(outline.depth[0], splat(f32::MAX))));
-        let far = splat(greatest(chosen.keep(outline.depth[1])));
-        let sweep = |across: &Across| {
-            let at = |end: usize, depth: f32x8| across.slopes[end].mul_add(depth, across.offsets[end]);
-            [at(0, near).fast_min(at(0, far)).to_array(), at(1, near).fast_max(at(1, far)).to_array()]
-        };
-        let ([x, y], [own_x, own_y]) = ([sweep(&self.across[0]), sweep(&self.across[1])], outline.across);
-        let mut pairs = 0;
-        for (packet, &limit) in self.packet_limits.as_array_ref().iter().enumerate() {
-            let across = own_x[1].ge(x[0][packet])
-                & own_x[0].le(x[1][packet])
-                & own_y[1].ge(y[0][packet])
-                & own_y[0].le(y[1][packet]);
-            pairs |= u64::from((across & outline.depth[0].le(limit)).bits()) << (8 * packet);
-        }
-        pairs & (u64::from(chosen.bits()) * 0x0101_0101_0101_0101)
+    pub fn outline(&self, boxes: &Boxes8) -> Outline8 {
+        let side = |axis: usize, end: usize| boxes.0[self.axes[axis]][end] - self.reference[axis];
+        let (low, high) =
+            (Vec3x8::new(side(0, 0), side(1, 0), side(2, 0)), Vec3x8::new(side(0, 1), side(1, 1), side(2, 1)));
+        let (center, half) = (self.project::<false>((low + high) * splat(0.5)), (high - low) * splat(0.5));
+        let ends = |center: f32x8, half: f32x8| [center - half, center + half];
+        let (x, y) = (half.z * self.middle[0][1].abs(), half.z * self.middle[1][1].abs());
+        Outline8::new([ends(center.x, half.x + x), ends(center.y, half.y + y), ends(center.z, half.z)]).0
     }
 
     /// Walks `tree` from near to far. `visit` returns the work that a leaf took, in the units of `budget`, where a
@@ -318,27 +283,34 @@ impl Beam {
         if tree.stack_depth > STACK {
             return false;
         }
+        // The nearest child that is hit is read straight from its node: the walk is one long chain of dependent
+        // instructions, and going through the stack would add a third to it.
         let (mut top, mut child) = (0, tree.root);
         while child != Child::NONE {
             if let Some(node) = child.node() {
                 let node = &tree.nodes[node];
                 counter.tested_boxes(node.child_count());
+                let order = node.orders >> u32x8::splat(self.order_shift);
+                self.sorted = permute(node.children, order);
                 let (entry, hit) = self.touches(&node.boxes);
-                let (lanes, count) = node.far_to_near(hit, self.order_shift);
-                self.children[top % STACK..][..8].copy_from_slice(permute(node.children, lanes).as_array_ref());
-                self.entries[top % STACK..][..8].copy_from_slice(permute(entry, lanes).as_array_ref());
-                top += count;
+                let hit = permute(hit, order).bits();
                 budget -= 1;
+                if let Some(nearest) = hit.checked_ilog2() {
+                    self.children[top % STACK..][..8]
+                        .copy_from_slice(permute(self.sorted, compaction(hit)).as_array_ref());
+                    self.entries[top % STACK..][..8]
+                        .copy_from_slice(permute(permute(entry, order), compaction(hit)).as_array_ref());
+                    top += hit.count_ones() as usize - 1;
+                    child = Child(self.sorted.as_array_ref()[nearest as usize]);
+                    continue;
+                }
             } else {
                 budget = budget.saturating_sub(visit(child.leaf(), self, counter));
-                if self.limit <= 0.0 {
-                    break;
-                }
             }
             child = Child::NONE;
             while top > 0 && child == Child::NONE {
                 top -= 1;
-                if before(splat(self.entries[top % STACK]), self.limit).any() {
+                if (self.entries[top % STACK].to_bits() as i32) < self.limit.to_bits() as i32 {
                     child = Child(self.children[top % STACK]);
                 }
             }

@@ -4,7 +4,7 @@ use bytemuck::cast;
 use wide::f32x4;
 
 use crate::math::{Aabb, Vec3};
-use crate::simd::{Mask8, Vec3x8, f32x8, permute, splat, u32x8};
+use crate::simd::{Mask8, Vec3x8, f32x8, per_lane, permute, splat, u32x8};
 
 /// Stands for infinity. Finite, so that slab tests on empty boxes never make NaN.
 const HUGE: f32 = 1e30;
@@ -23,7 +23,8 @@ impl Bounds {
     pub fn from_lanes(min: Vec3x8, max: Vec3x8, ids: u32x8, valid: Mask8) -> [Self; 8] {
         let id = cast(ids | u32x8::splat(ID_TAG));
         let [min, max] = valid.select([min, -max], [Vec3x8::broadcast(splat(HUGE)); 2]);
-        f32x8::transpose([min.x, min.y, min.z, id, max.x, max.y, max.z, id]).map(Self)
+        let rows = f32x8::transpose([min.x, min.y, min.z, id, max.x, max.y, max.z, id]);
+        per_lane(|lane| Self(rows[lane]))
     }
 
     #[inline]
@@ -60,6 +61,12 @@ impl Bounds {
         Self(self.0 - self.swapped())
     }
 
+    /// The length of each side, negated, so that a union finds the longest.
+    #[inline(always)]
+    pub fn negated_size(self) -> Self {
+        Self(self.0 + self.swapped())
+    }
+
     #[inline(always)]
     pub fn halves(self) -> [f32x4; 2] {
         cast(self.0)
@@ -67,7 +74,7 @@ impl Bounds {
 
     #[inline(always)]
     pub fn size(self) -> [f32; 3] {
-        let [x, y, z, ..] = (-(self.0 + self.swapped())).fast_max(splat(0.0)).to_array();
+        let [x, y, z, ..] = (-self.negated_size().0).fast_max(splat(0.0)).to_array();
         [x, y, z]
     }
 

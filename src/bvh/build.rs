@@ -9,7 +9,33 @@ const PARALLEL_PRIMITIVES: usize = 2048;
 /// From this depth on, sets are simply halved, which bounds the depth whatever the input.
 const HEURISTIC_DEPTH: u32 = 64;
 /// A set that fits one leaf is still split if that leaves no more than this share of its area.
-const WORTHWHILE_SPLIT: f32 = 0.8;
+const WORTHWHILE_SPLIT: f32 = 0.7;
+
+/// The fewest primitives that a split is chosen from, if not from all.
+const SAMPLES: usize = 96;
+
+/// What one pass over a set of primitives finds.
+struct Extent {
+    bounds: Bounds,
+    centers: Bounds,
+    /// The longest side of any one of them.
+    largest: f32,
+}
+
+impl Extent {
+    #[inline(always)]
+    fn of(primitives: &[Bounds]) -> Self {
+        let add = |[bounds, centers, shrunk]: [Bounds; 3], next: &Bounds| {
+            [bounds.union(*next), centers.union(next.doubled_center()), shrunk.union(next.negated_size())]
+        };
+        // Two chains of unions hide each other's latency.
+        let (pairs, rest) = primitives.as_chunks();
+        let start = rest.iter().fold([Bounds::EMPTY; 3], add);
+        let (a, b) = pairs.iter().fold((start, start), |(a, b), [first, second]| (add(a, first), add(b, second)));
+        let [x, y, z, ..] = a[2].union(b[2]).0.to_array();
+        Self { bounds: a[0].union(b[0]), centers: a[1].union(b[1]), largest: -x.min(y).min(z) }
+    }
+}
 
 struct Builder {
     leaf_shift: u32,
@@ -40,15 +66,16 @@ impl Bvh {
 
 impl Builder {
     fn subtree(&self, primitives: &mut [Bounds], depth: u32) -> Binary {
-        let (bounds, centers) = primitives.iter().fold((Bounds::EMPTY, Bounds::EMPTY), |(bounds, centers), next| {
-            (bounds.union(*next), centers.union(next.doubled_center()))
-        });
+        let Extent { bounds, centers, largest } = Extent::of(primitives);
         let count = primitives.len();
         let fits = count <= 1 << self.leaf_shift;
         if fits && (count <= 1 || bounds.half_area() <= self.large_area) {
             return Binary::leaf(bounds, count);
         }
-        let split = (depth < HEURISTIC_DEPTH).then(|| best_split(primitives, centers, self.leaf_shift)).flatten();
+        // Where no primitive is large enough to matter by itself, a sample finds as good a split as all of them do.
+        let even = count >= 3 * SAMPLES && largest < bounds.size().into_iter().fold(0.0, f32::max) / 6.0;
+        let (stride, leaf_shift) = if even { ((count / SAMPLES).min(16) | 1, 0) } else { (1, self.leaf_shift) };
+        let split = (depth < HEURISTIC_DEPTH).then(|| best_split(primitives, stride, centers, leaf_shift)).flatten();
         if fits && !split.as_ref().is_some_and(|split| split.cost < WORTHWHILE_SPLIT * bounds.half_area()) {
             return Binary::leaf(bounds, count);
         }

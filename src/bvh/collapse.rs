@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Bounds, Boxes8, Bvh, Child, Node, PADDING};
-use crate::simd::{LANE_NUMBERS, Mask8, f32x8, per_lane, permute, splat, u32x8};
+use crate::simd::{LANE_NUMBERS, Mask8, f32x8, large_vec, per_lane, permute, splat, u32x8};
 
 /// A subtree of the binary tree. Plain arrays keep it cheap to allocate.
 pub(super) struct Binary {
@@ -59,7 +59,7 @@ pub(super) fn widen(root: Binary, primitives: &[Bounds]) -> (Bvh, Vec<[u32; 8]>)
         return (Bvh { nodes: Vec::new(), root: Child::NONE, bounds: Bounds::EMPTY, stack_depth: 1 }, Vec::new());
     }
     let leaves = root.leaves as usize;
-    let mut widener = Widener { primitives, nodes: Vec::with_capacity(leaves / 4), leaves: Vec::with_capacity(leaves) };
+    let mut widener = Widener { primitives, nodes: large_vec(leaves / 4), leaves: Vec::with_capacity(leaves) };
     let (root, bounds, stack_depth) = widener.emit(root);
     (Bvh { nodes: widener.nodes, root, bounds, stack_depth }, widener.leaves)
 }

@@ -5,16 +5,18 @@
 mod beam;
 mod bounds;
 mod build;
+mod bundle;
 mod collapse;
 mod node;
 mod packet;
 mod rounds;
 mod split;
 
-pub(crate) use beam::{Beam, Outline8, TILE, major_axis};
+pub(crate) use beam::{Beam, TILE, major_axis};
 pub(crate) use bounds::Bounds;
+pub(crate) use bundle::{Bundle8, Outline8};
 pub(crate) use node::{Boxes8, Child, Node};
-pub(crate) use rounds::{SLOTS, Slot, Ticket, Walker};
+pub(crate) use rounds::{IDLE, Place, SLOTS, Walker};
 
 use crate::math::Aabb;
 
@@ -42,6 +44,11 @@ impl Bvh {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// What [`Walker::start`] takes as the root.
+    pub fn root_word(&self) -> u32 {
+        self.root.0
     }
 
     pub fn stack_depth(&self) -> usize {

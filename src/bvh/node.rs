@@ -1,10 +1,10 @@
 //! The node layout, and the slab test that every walk shares.
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 
 use super::Bounds;
 use crate::math::{map3, max_component, to_axes};
-use crate::simd::{Compare, Mask8, Vec3x8, compaction, f32x8, i32x8, permute, splat, u32x8};
+use crate::simd::{Compare, Mask8, Offset, Vec3x8, f32x8, i32x8, per_lane, splat, u32x8};
 
 /// A node's number, a leaf's number with the top bit set, or nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,13 +30,14 @@ impl Child {
 }
 
 /// Eight boxes: for each axis, the low planes and the high planes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Boxes8(pub [[f32x8; 2]; 3]);
 
 impl Boxes8 {
     #[inline(always)]
     pub fn new(boxes: [Bounds; 8]) -> Self {
-        let rows = f32x8::transpose(boxes.map(|bounds| bounds.0));
+        let rows = f32x8::transpose(per_lane(|lane| boxes[lane].0));
         Self([[rows[0], -rows[4]], [rows[1], -rows[5]], [rows[2], -rows[6]]])
     }
 
@@ -48,7 +49,7 @@ impl Boxes8 {
 }
 
 /// Four cache lines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Node {
     pub boxes: Boxes8,
@@ -59,18 +60,29 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// The planes that rays of an octant enter by and those that they leave by, and the shift for their child order.
+    #[inline(always)]
+    pub fn facing(&self, octant: u32) -> ([[f32x8; 3]; 2], u32x8) {
+        use Offset::*;
+        static PLANES: [[Offset; 8]; 8] = {
+            let (mut planes, mut entry) = ([[V0; 8]; 8], 0);
+            while entry < 8 * 6 {
+                let (octant, axis, far) = (entry / 6, entry % 3, entry % 6 / 3);
+                planes[octant][entry % 6] = [V0, V1, V2, V3, V4, V5][2 * axis + ((octant >> axis & 1) ^ far)];
+                entry += 1;
+            }
+            planes
+        };
+        let (planes, vectors) = (&PLANES[octant as usize % 8], bytemuck::cast_ref::<_, [f32x8; 8]>(self));
+        let side =
+            |first: usize| [planes[first].of(vectors), planes[first + 1].of(vectors), planes[first + 2].of(vectors)];
+        ([side(0), side(3)], u32x8::splat(3 * (octant % 8)))
+    }
+
     /// The children fill the first lanes.
     #[inline(always)]
     pub fn child_count(&self) -> u32 {
         8 - self.children.equals(u32x8::splat(Child::NONE.0)).count()
-    }
-
-    /// The lane numbers of the children in `hit`, farthest first, and their count.
-    #[inline(always)]
-    pub fn far_to_near(&self, hit: Mask8, order_shift: u32) -> (u32x8, usize) {
-        let order = self.orders >> u32x8::splat(order_shift);
-        let bits = permute(hit, order).bits();
-        (permute(order, compaction(bits)), bits.count_ones() as usize)
     }
 }
 

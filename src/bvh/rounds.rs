@@ -2,21 +2,24 @@
 //!
 //! A lone ray spends its time on mispredicted branches and cache misses. Here every ray has its own small stack and
 //! waits in a queue, "at a node" or "at a leaf". A round takes each queued ray one step with no branch on its data,
-//! so the CPU overlaps the steps of many rays.
+//! and with no store whose address depends on another ray, so the CPU overlaps the steps of many rays. The rays are
+//! then sorted into their next queues, eight at a time.
 
 use bytemuck::cast;
 
 use super::node::{Slabs8, before, overlap};
 use super::{Bvh, Child, Counter};
-use crate::math::Ray8;
-use crate::simd::{Compare, Mask8, Vec3x8, compaction, f32x8, per_lane, permute, splat, u32x8};
+use crate::math::{Ray8, dot};
+use crate::simd::{Compare, List, Mask8, Vec3x8, compaction, f32x8, i32x8, per_lane, permute, splat, u32x8};
 
-/// The number of a ray in flight.
-pub(crate) type Slot = u8;
-/// Every [`Slot`] is a valid index into an array of this length.
+/// Each ray in flight has a slot, whose number is one byte.
 pub(crate) const SLOTS: usize = 256;
+/// A slot that no ray ever has.
+pub(crate) const IDLE: u32 = SLOTS as u32 - 1;
 /// Entries under each stack, so that the top eight can always be read. They end the walk when popped.
 const FLOOR: usize = 8;
+/// Room for all stacks. A 16-bit index then needs no bounds check.
+const STACK_WORDS: usize = 1 << 16;
 
 /// What a node test needs of one ray.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -25,111 +28,97 @@ struct Probe {
     scale: [f32; 3],
     offset: [f32; 3],
     limit: f32,
-    /// For each axis, 32 if the ray runs backwards along it; then the shift that selects its octant's child order.
-    signs: [u8; 4],
+    /// One bit for each axis that the ray runs backwards along.
+    octant: u32,
 }
 
-/// A ray and the child that it visits next.
+/// A ray's slot in the third byte, and below it the index just past the top of that slot's stack.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Ticket {
-    child: Child,
-    /// The slot in the low byte, and above it the index just past the top of the slot's stack.
-    place: u32,
-}
+pub(crate) struct Place(pub u32);
 
-impl Ticket {
+impl Place {
     #[inline(always)]
     pub fn slot(self) -> usize {
-        self.place as Slot as usize
-    }
-
-    #[inline(always)]
-    pub fn leaf(self) -> usize {
-        self.child.leaf()
+        (self.0 >> 16) as u8 as usize
     }
 
     #[inline(always)]
     fn top(self) -> usize {
-        self.place as usize >> 8
-    }
-
-    #[inline(always)]
-    fn popped(self, stacks: &[u32]) -> Self {
-        Self { child: Child(stacks[self.top() - 1]), place: self.place - (1 << 8) }
+        self.0 as u16 as usize
     }
 }
 
-struct Queue {
-    tickets: [Ticket; SLOTS],
-    len: usize,
-}
-
-/// Appends to both queues and advances at most one, which is how a ray picks its queue without a branch.
-/// It keeps their lengths in registers until it is dropped.
-struct Router<'a> {
-    queues: [&'a mut Queue; 2],
-    lens: [usize; 2],
-}
-
-impl<'a> Router<'a> {
-    #[inline(always)]
-    fn new(at_nodes: &'a mut Queue, arrived: &'a mut Queue) -> Self {
-        Self { lens: [at_nodes.len, arrived.len], queues: [at_nodes, arrived] }
-    }
-
-    #[inline(always)]
-    fn route(&mut self, wanted: bool, ticket: Ticket) {
-        let at_node = ticket.child.node().is_some();
-        self.queues[0].tickets[self.lens[0] % SLOTS] = ticket;
-        self.queues[1].tickets[self.lens[1] % SLOTS] = ticket;
-        self.lens[0] += usize::from(wanted & at_node);
-        self.lens[1] += usize::from(wanted & !at_node);
-    }
-}
-
-impl Drop for Router<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        (self.queues[0].len, self.queues[1].len) = self.lens.into();
-    }
-}
-
-/// The stacks of all slots. Children and the distances at which the ray enters them lie in matching arrays.
+/// Rays, and the child that each visits next.
 #[derive(Default)]
-struct Stacks {
-    children: Vec<u32>,
-    entries: Vec<f32>,
-    stride: usize,
+pub(crate) struct Queue {
+    children: List,
+    pub places: List,
+}
+
+impl Queue {
+    /// For rays at leaves: each one's leaf and slot.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.children.iter().zip(self.places.iter()).map(|(&child, &place)| (Child(child).leaf(), Place(place).slot()))
+    }
 }
 
 /// The state of all rays in flight. It is large, so keep one per thread and [`reset`](Self::reset) it.
 pub(crate) struct Walker {
     probes: [Probe; SLOTS],
-    stacks: Stacks,
+    /// The children on all stacks, and the distances at which their rays enter them. Unused pages are never touched.
+    stacks: Box<[[u32; STACK_WORDS + 16]; 2]>,
+    /// For each ray at a node: the children from far to near, and the distances at which it enters them.
+    found: [[u32x8; 2]; SLOTS],
+    stride: usize,
+    slots: usize,
     at_nodes: Queue,
-    /// Rays at a leaf, and those with nothing left to visit.
-    arrived: Queue,
-    at_leaves: [Ticket; SLOTS],
+    pub at_leaves: Queue,
+    /// Slots with no ray.
+    pub free: List,
 }
 
 impl Default for Walker {
     fn default() -> Self {
-        let at_leaves = [Ticket::default(); SLOTS];
-        let [at_nodes, arrived] = [(); 2].map(|()| Queue { tickets: at_leaves, len: 0 });
-        Self { probes: [Probe::default(); SLOTS], stacks: Stacks::default(), at_nodes, arrived, at_leaves }
+        let (at_nodes, at_leaves, free) = Default::default();
+        let stacks = bytemuck::zeroed_box();
+        Self {
+            probes: [Probe::default(); SLOTS],
+            stacks,
+            found: [[u32x8::splat(0); 2]; SLOTS],
+            stride: 0,
+            slots: 0,
+            at_nodes,
+            at_leaves,
+            free,
+        }
     }
 }
 
 impl Walker {
-    /// Prepares `slots` slots for trees that need up to `stack_depth` entries.
+    /// How many rays can be in flight in trees that need `stack_depth` entries.
+    pub fn capacity(stack_depth: usize) -> usize {
+        STACK_WORDS / Self::stride(stack_depth)
+    }
+
+    /// An odd number of cache lines spreads the busy ends of the stacks over all cache sets.
+    fn stride(stack_depth: usize) -> usize {
+        ((FLOOR + stack_depth + 8).div_ceil(16) | 1) * 16
+    }
+
+    /// Prepares `slots` slots, within the [`capacity`](Self::capacity). None of them is listed as free yet.
     pub fn reset(&mut self, slots: usize, stack_depth: usize) {
-        // An odd number of cache lines spreads the busy ends of the stacks over all cache sets.
-        let stride = ((FLOOR + stack_depth + 8).div_ceil(16) | 1) * 16;
-        if stride > self.stacks.stride || slots * self.stacks.stride > self.stacks.children.len() {
-            let (children, entries) = (vec![Child::NONE.0; slots * stride], vec![-0.0; slots * stride]);
-            self.stacks = Stacks { children, entries, stride };
+        if Self::stride(stack_depth) > self.stride || slots > self.slots {
+            (self.stride, self.slots) = (Self::stride(stack_depth), slots);
+            for floor in (0..slots).map(|slot| slot * self.stride) {
+                self.stacks[0][floor..][..FLOOR].fill(Child::NONE.0);
+                self.stacks[1][floor..][..FLOOR].fill(i32::MIN as u32);
+            }
         }
-        (self.at_nodes.len, self.arrived.len) = (0, 0);
+        [&mut self.at_nodes, &mut self.at_leaves]
+            .into_iter()
+            .for_each(|queue| _ = (queue.children.take(), queue.places.take()));
+        self.free.take();
     }
 
     /// Which of the rays enter the tree's box at all.
@@ -140,96 +129,117 @@ impl Walker {
         Slabs8::new(rays.origin, rays.direction).reach(planes, limit)
     }
 
-    /// Starts eight rays at the roots of their trees, except those whose slot is `idle`.
+    /// Starts eight rays at the roots of their trees, except those whose slot is [`IDLE`].
     #[inline(always)]
-    pub fn start<'a>(
-        &mut self,
-        rays: &Ray8,
-        limit: f32x8,
-        slots: [Slot; 8],
-        idle: Slot,
-        tree: impl Fn(usize) -> &'a Bvh,
-    ) {
+    pub fn start(&mut self, rays: &Ray8, limit: f32x8, slots: u32x8, roots: u32x8) {
         let Slabs8 { scale, offset } = Slabs8::new(rays.origin, rays.direction);
         // A ray with an infinity or a NaN could enter empty boxes too, and so overrun its stack.
-        let sound = (rays.origin.abs() + rays.direction.abs()).dot(Vec3x8::one()).lt(1e30)
+        let sound = dot(rays.origin.abs() + rays.direction.abs(), Vec3x8::one()).lt(1e30)
             & (offset[0] + offset[1] + offset[2]).abs().lt(f32::MAX);
-        let limit = sound.select(limit, splat(-1.0));
-        let sign = |axis: usize| cast::<_, u32x8>(scale[axis]) >> 31_u32;
-        let each = |axis: usize| sign(axis) * u32x8::splat(32 << (8 * axis) | 3 << (24 + axis));
-        let signs = cast(each(0) + each(1) + each(2));
-        let probes = f32x8::transpose([scale[0], scale[1], scale[2], offset[0], offset[1], offset[2], limit, signs]);
-        let mut router = Router::new(&mut self.at_nodes, &mut self.arrived);
-        for (lane, slot) in slots.into_iter().enumerate() {
-            self.probes[usize::from(slot)] = cast(probes[lane]);
-            let top = usize::from(slot) * self.stacks.stride + FLOOR;
-            let ticket = Ticket { child: tree(lane).root, place: (top << 8) as u32 | u32::from(slot) };
-            router.route(slot != idle, ticket);
+        let sign = |axis: usize| cast::<_, u32x8>(scale[axis]) >> 31_u32 << axis as u32;
+        let (limit, octant) = (sound.select(limit, splat(-1.0)), cast(sign(0) | sign(1) | sign(2)));
+        let probes = f32x8::transpose([scale[0], scale[1], scale[2], offset[0], offset[1], offset[2], limit, octant]);
+        for (slot, probe) in slots.to_array().into_iter().zip(probes) {
+            self.probes[slot as usize % SLOTS] = cast(probe);
         }
+        let places = slots * u32x8::splat(self.stride as u32 + (1 << 16)) + u32x8::splat(FLOOR as u32);
+        self.route(!slots.equals(u32x8::splat(IDLE)), roots, places);
+    }
+
+    #[inline(always)]
+    fn route(&mut self, live: Mask8, children: u32x8, places: u32x8) {
+        let (live, past_nodes) = (live.bits(), cast::<_, i32x8>(children).move_mask() as u8);
+        let over = children.equals(u32x8::splat(Child::NONE.0)).bits();
+        for (queue, lanes) in
+            [(&mut self.at_nodes, live & !past_nodes), (&mut self.at_leaves, live & past_nodes & !over)]
+        {
+            queue.children.push(lanes, children);
+            queue.places.push(lanes, places);
+        }
+        self.free.push(live & over, places >> 16_u32);
+    }
+
+    /// Sends the `live` ones of eight rays on to the children on top of their stacks.
+    #[inline(always)]
+    pub fn resume(&mut self, live: Mask8, places: u32x8) {
+        let places = places - u32x8::splat(1);
+        let children = per_lane(|lane| self.stacks[0][Place(places.as_array_ref()[lane]).top()]);
+        self.route(live, children.into(), places);
     }
 
     /// Takes every ray that is at a node one step down, or back up if it misses all the children.
+    /// With `ANY`, rays are never [shortened](Self::shorten), so entry distances are not kept.
     #[inline(always)]
-    pub fn step_nodes<'a>(&mut self, tree: impl Fn(usize) -> &'a Bvh, counter: &mut impl Counter) {
-        let (children, entries) = (&mut self.stacks.children[..], &mut self.stacks.entries[..]);
-        let entries = &mut entries[..children.len()];
-        // The queue is rewritten in place, behind the reading position.
-        let waiting = std::mem::take(&mut self.at_nodes.len).min(SLOTS);
-        let mut router = Router::new(&mut self.at_nodes, &mut self.arrived);
-        for index in 0..waiting {
-            let ticket = router.queues[0].tickets[index];
-            let probe = &self.probes[ticket.slot()];
-            let node = &tree(ticket.slot()).nodes[ticket.child.0 as usize];
+    pub fn step_nodes<'a, const ANY: bool>(&mut self, tree: impl Fn(usize) -> &'a Bvh, counter: &mut impl Counter) {
+        let (Queue { children, places }, stacks) = (&mut self.at_nodes, &mut *self.stacks);
+        // Two loops with short chains of dependent instructions overlap far better than one with a long chain.
+        for ((&child, &place), found) in children.iter().zip(places.iter()).zip(&mut self.found) {
+            let (probe, node) = (&self.probes[Place(place).slot()], &tree(Place(place).slot()).nodes[child as usize]);
             counter.tested_boxes(node.child_count());
-            let distance = |axis: usize, far: u8| {
-                let planes = node.boxes.0[axis][usize::from(probe.signs[axis] & 32 ^ far) / 32];
-                planes.mul_add(splat(probe.scale[axis]), splat(probe.offset[axis]))
+            let ([near, far], order_shift) = node.facing(probe.octant);
+            let distance = |planes: [f32x8; 3], axis: usize| {
+                planes[axis].mul_add(splat(probe.scale[axis]), splat(probe.offset[axis]))
             };
-            let (entry, hit) = overlap(
-                [distance(0, 0), distance(1, 0), distance(2, 0)],
-                [distance(0, 32), distance(1, 32), distance(2, 32)],
-                splat(probe.limit),
-            );
-            let (lanes, count) = node.far_to_near(hit, probe.signs[3].into());
-            let top = ticket.top();
-            let around = &mut children[top - 1..top + 8];
-            around[1..].copy_from_slice(permute(node.children, lanes).as_array_ref());
-            entries[top..top + 8].copy_from_slice(permute(entry, lanes).as_array_ref());
-            let next = Ticket { child: Child(around[count]), place: ticket.place + (count << 8) as u32 - (1 << 8) };
-            router.route(true, next);
+            let distances = |planes| [distance(planes, 0), distance(planes, 1), distance(planes, 2)];
+            let (entry, hit) = overlap(distances(near), distances(far), splat(probe.limit));
+            let order = node.orders >> order_shift;
+            // A miss gets the distance of the floor, which nothing else has.
+            *found = [permute(node.children, order), permute(cast(hit.select(entry, splat(-0.0))), order)];
+        }
+        for (place, &[children, entries]) in places.iter_mut().zip(&self.found) {
+            let hit = !entries.equals(u32x8::splat(i32::MIN as u32)).bits();
+            let (top, lanes) = (Place(*place).top(), compaction(hit));
+            stacks[0][top..][..8].copy_from_slice(permute(children, lanes).as_array_ref());
+            if !ANY {
+                stacks[1][top..][..8].copy_from_slice(permute(entries, lanes).as_array_ref());
+            }
+            *place += hit.count_ones();
+        }
+        // The queue is rewritten in place, behind the reading position.
+        let count = children.take().min(places.take());
+        for first in (0..count).step_by(8) {
+            self.resume(Mask8::first(count - first), self.at_nodes.places.eight(first));
         }
     }
 
-    /// Shows `visit` every ray that is at a leaf, with how far it still has to be followed. The ray goes on if that
-    /// returns true, and otherwise waits for [`resume_within`](Self::resume_within).
-    /// `finished` is told of slots, with whether their walk is over.
+    /// Sends on all rays that are at a leaf.
     #[inline(always)]
-    pub fn step_leaves(&mut self, mut finished: impl FnMut(usize, bool), mut visit: impl FnMut(Ticket, f32) -> bool) {
-        let mut count = 0;
-        for &ticket in &self.arrived.tickets[..std::mem::take(&mut self.arrived.len)] {
-            let over = ticket.child == Child::NONE;
-            self.at_leaves[count % SLOTS] = ticket;
-            count += usize::from(!over);
-            finished(ticket.slot(), over);
-        }
-        let (children, mut router) = (&self.stacks.children[..], Router::new(&mut self.at_nodes, &mut self.arrived));
-        for &ticket in &self.at_leaves[..count] {
-            router.route(visit(ticket, self.probes[ticket.slot()].limit), ticket.popped(children));
+    pub fn leave_leaves(&mut self) {
+        let count = self.take_leaves();
+        for first in (0..count).step_by(8) {
+            self.resume(Mask8::first(count - first), self.at_leaves.places.eight(first));
         }
     }
 
-    /// Sends a ray on with a shorter reach, after dropping what now lies beyond it from the top of its stack.
+    /// Empties the leaf queue and returns its length. Its entries can be read until other rays arrive.
     #[inline(always)]
-    pub fn resume_within(&mut self, limit: f32, mut ticket: Ticket) {
-        self.probes[ticket.slot()].limit = limit;
-        let window = ticket.top() - 8..ticket.top();
-        let (children, entries) = (&mut self.stacks.children[window.clone()], &mut self.stacks.entries[window]);
-        let (waiting, distances) =
-            (u32x8::new(per_lane(|lane| children[lane])), f32x8::new(per_lane(|lane| entries[lane])));
-        let kept = before(distances, limit).bits();
-        children.copy_from_slice(permute(waiting, compaction(kept)).as_array_ref());
-        entries.copy_from_slice(permute(distances, compaction(kept)).as_array_ref());
-        ticket.place -= kept.count_zeros() << 8;
-        Router::new(&mut self.at_nodes, &mut self.arrived).route(true, ticket.popped(&self.stacks.children));
+    pub fn take_leaves(&mut self) -> usize {
+        self.at_leaves.children.take().min(self.at_leaves.places.take())
+    }
+
+    /// How far the ray in a slot still has to be followed.
+    #[inline(always)]
+    pub fn limit(&self, slot: usize) -> f32 {
+        self.probes[slot].limit
+    }
+
+    /// Shortens a ray, and drops what now lies beyond it from the top of its stack.
+    #[inline(always)]
+    pub fn shorten(&mut self, place: Place, limit: f32) -> Place {
+        self.probes[place.slot()].limit = limit;
+        let start = Place(place.0.wrapping_sub(8)).top();
+        let read = |stack: &[u32; STACK_WORDS + 16]| u32x8::new(per_lane(|lane| stack[start + lane]));
+        let kept = before(cast(read(&self.stacks[1])), limit).bits();
+        for stack in self.stacks.iter_mut() {
+            let packed = permute(read(stack), compaction(kept));
+            stack[start..][..8].copy_from_slice(packed.as_array_ref());
+        }
+        Place(place.0 - kept.count_zeros())
+    }
+
+    /// Empties a ray's stack, so that it ends when it is next sent on.
+    #[inline(always)]
+    pub fn abandon(&self, place: Place) -> Place {
+        Place((place.slot() * (self.stride + (1 << 16)) + FLOOR) as u32)
     }
 }

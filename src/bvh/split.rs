@@ -7,7 +7,7 @@ use super::{Bounds, Boxes8};
 use crate::simd::{Compare, LANE_NUMBERS, f32x8, least, splat, to_float, u32x8};
 
 /// Primitives per task when one node's binning is shared between threads.
-const PARALLEL_CHUNK: usize = 1 << 16;
+const PARALLEL_CHUNK: usize = 1 << 14;
 
 /// Primitives whose doubled centre lies below `position` on `axis` go left.
 pub(super) struct Split {
@@ -17,12 +17,13 @@ pub(super) struct Split {
     pub cost: f32,
 }
 
-/// The cheapest split, or `None` if the centres all coincide. `leaf_shift` is log₂ of the leaf size.
-pub(super) fn best_split(primitives: &[Bounds], centers: Bounds, leaf_shift: u32) -> Option<Split> {
+/// The cheapest split, or `None` if the centres all coincide. It looks at every `stride`th primitive.
+/// `leaf_shift` is log₂ of the leaf size.
+pub(super) fn best_split(primitives: &[Bounds], stride: usize, centers: Bounds, leaf_shift: u32) -> Option<Split> {
     match primitives.len() {
-        ..64 => search::<1>(primitives, centers, leaf_shift),
-        64..1024 => search::<2>(primitives, centers, leaf_shift),
-        _ => search::<4>(primitives, centers, leaf_shift),
+        ..64 => search::<1>(primitives, stride, centers, leaf_shift),
+        64..1024 => search::<2>(primitives, stride, centers, leaf_shift),
+        _ => search::<4>(primitives, stride, centers, leaf_shift),
     }
 }
 
@@ -34,9 +35,9 @@ struct Bins<const BLOCKS: usize> {
 
 impl<const BLOCKS: usize> Bins<BLOCKS> {
     #[inline(always)]
-    fn of(primitives: &[Bounds], origin: f32x4, scale: f32x4) -> Self {
+    fn of(primitives: &[Bounds], stride: usize, origin: f32x4, scale: f32x4) -> Self {
         let mut bins = Self { bounds: [[[Bounds::EMPTY; 8]; BLOCKS]; 3], counts: [[[0; 8]; BLOCKS]; 3] };
-        for primitive in primitives {
+        for primitive in primitives.iter().step_by(stride) {
             let [min, negated_max] = primitive.halves();
             let places = ((min - negated_max - origin) * scale).fast_trunc_int().to_array();
             for axis in 0..3 {
@@ -86,19 +87,28 @@ impl<const BLOCKS: usize> Bins<BLOCKS> {
     }
 }
 
-fn search<const BLOCKS: usize>(primitives: &[Bounds], centers: Bounds, leaf_shift: u32) -> Option<Split> {
+fn search<const BLOCKS: usize>(
+    primitives: &[Bounds],
+    stride: usize,
+    centers: Bounds,
+    leaf_shift: u32,
+) -> Option<Split> {
     let [origin, negated_max] = centers.halves();
     let extent = (-negated_max - origin).fast_max(f32x4::splat(1e-30));
     let scale = f32x4::splat(8.0 * BLOCKS as f32 * 0.999) / extent;
-    let bins = if BLOCKS == 4 && primitives.len() >= 2 * PARALLEL_CHUNK {
-        let chunks = primitives.par_chunks(PARALLEL_CHUNK).map(|chunk| Bins::<BLOCKS>::of(chunk, origin, scale));
+    let bins = if BLOCKS == 4 && primitives.len() >= 2 * PARALLEL_CHUNK * stride {
+        let chunks = primitives
+            .par_chunks(PARALLEL_CHUNK * stride)
+            .map(|chunk| Bins::<BLOCKS>::of(chunk, stride, origin, scale));
         chunks.reduce_with(Bins::merged)?
     } else {
-        Bins::of(primitives, origin, scale)
+        Bins::of(primitives, stride, origin, scale)
     };
     let (mut costs, mut places) = (splat(f32::MAX), u32x8::splat(0));
     for axis in 0..3 {
-        for (block, cost) in bins.costs(axis, primitives.len() as u32, leaf_shift).into_iter().enumerate() {
+        for (block, cost) in
+            bins.costs(axis, primitives.len().div_ceil(stride) as u32, leaf_shift).into_iter().enumerate()
+        {
             let place = LANE_NUMBERS + u32x8::splat((axis * 32 + block * 8) as u32);
             (costs, places) = cost.lt(costs).select((cost, place), (costs, places));
         }

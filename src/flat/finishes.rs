@@ -3,7 +3,7 @@
 use super::FlatScene;
 use crate::material::{BumpMap, Cutout, Medium, NormalMap};
 use crate::math::{Surface8, Transform8, Vec3, dot, splat3, unit_or};
-use crate::simd::{Lanes, Mask8, Table, Vec3x8, f32x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Table, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::{Paint, Paint8, Space, Texture, TextureRef, Textures};
 
 crate::lanes! {
@@ -134,13 +134,13 @@ impl FlatScene {
         }
         if bump_maps.is_used() {
             let (maps, local) = bump_maps.gather(materials);
-            let (height, placements) = (maps.color.x, self.geometry.objects.placements(surface.object));
-            let local = local & placements.map_or(Mask8::NONE, |(_, placed)| placed);
+            let (height, placements) = (maps.color.x, self.geometry.objects.placed(surface.object));
+            let local = local & placements.map_or(Mask8::NONE, |rows| !rows.equals(u32x8::ZERO));
             for (texture, lanes) in maps.textures(surface.live & !local, &self.textures) {
                 surface.normal =
                     lanes.select(unit_or(bumped(texture, height, surface, lanes), surface.normal), surface.normal);
             }
-            let Some((place, _)) = placements else { return };
+            let Some(place) = placements.map(|rows| self.geometry.objects.placements.gather(rows)) else { return };
             for (texture, lanes) in maps.textures(surface.live & local, &self.textures) {
                 let normal = bumped_locally(texture, height, surface, lanes, &place.to_world);
                 surface.normal = lanes.select(unit_or(normal, surface.normal), surface.normal);

@@ -5,7 +5,7 @@ use super::shapes::{Request, with_pass};
 use super::{Census, FlatScene, Meshes, Objects, ShapeGroup};
 use crate::math::{Aabb, Hit8, Ray8, Surface8};
 use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
-use crate::simd::{Compare, Mask8, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, u32x8};
 
 #[derive(Default)]
 pub(crate) struct Geometry {
@@ -59,21 +59,29 @@ impl Geometry {
         let (objects, on_shapes) = (self.objects_hit(hits, live), self.on_shapes(hits, live));
         let mut filled = live & !on_shapes;
         if filled.any() {
-            let hits = Hit8 { primitive: filled.fill(hits.primitive), ..*hits };
-            self.meshes.describe(&self.objects, filled.fill(objects), (rays, &hits), painted, surface);
-        }
-        for (instance, lanes) in on_shapes.groups(hits.instance) {
-            let earlier = filled.any().then_some(*surface);
-            surface.object = lanes.fill(objects);
-            self.shapes[instance as usize - 1].0.describe(
+            self.meshes.describe(
                 &self.objects,
-                lanes.fill(hits.primitive),
+                [filled.fill(objects), filled.fill(hits.primitive)],
                 (rays, hits),
                 painted,
                 surface,
             );
-            if let Some(earlier) = earlier {
-                *surface = lanes.select(*surface, earlier);
+        }
+        for (instance, lanes) in on_shapes.groups(hits.instance) {
+            let describe = |surface: &mut Surface8| {
+                surface.object = lanes.fill(objects);
+                self.shapes[instance as usize - 1].0.describe(
+                    &self.objects,
+                    lanes.fill(hits.primitive),
+                    (rays, hits),
+                    painted,
+                    surface,
+                );
+            };
+            if filled.any() {
+                describe_lanes(lanes, surface, describe)
+            } else {
+                describe(surface)
             }
             filled |= lanes;
         }
@@ -100,6 +108,14 @@ impl Geometry {
             ..Census::default()
         }
     }
+}
+
+/// Lets `describe` fill in only some lanes. Out of line, since few packets hit more than one kind of geometry.
+#[inline(never)]
+fn describe_lanes(lanes: Mask8, surface: &mut Surface8, describe: impl Fn(&mut Surface8)) {
+    let mut own = *surface;
+    describe(&mut own);
+    surface.assign_where(lanes, &own);
 }
 
 impl FlatScene {

@@ -96,7 +96,7 @@ struct Bound<'a, M: Material> {
 impl<M: Material> Shader for Bound<'_, M> {
     fn bind(&mut self, rows: u32x8, surface: &Surface8, textures: Option<&Textures>) {
         if self.plain_rows != Some(rows) {
-            self.wide = self.table.gather(rows);
+            self.wide.assign(&self.table.gather(rows));
         }
         self.plain_rows = textures.is_none().then_some(rows);
         if let Some(textures) = textures {
@@ -224,10 +224,13 @@ impl<'a> Shading<'a> {
 
     #[inline(always)]
     pub fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]> {
+        if let [(index, _)] = self.present[..] {
+            return self.shaders[index].branches(surface, random, whitted);
+        }
         let mut all = None;
         for &(index, lanes) in &self.present {
-            if let Some(own) = self.shaders[index].branches(surface, random, whitted) {
-                all = Some(lanes.select(own, all.unwrap_or(Lanes::ZERO)));
+            if let Some(own) = &self.shaders[index].branches(surface, random, whitted) {
+                all.get_or_insert(<[Branch8; 2]>::ZERO).assign_where(lanes, own);
             }
         }
         all

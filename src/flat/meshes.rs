@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Objects;
 use crate::math::{Transform, Vec3};
-use crate::query::{InstanceBvh, TriangleBvh, Triangles};
-use crate::shape::Mesh;
+use crate::query::{InstanceBvh, TriangleBvh, Triangles, gather_corners};
+use crate::shape::{Attribute, Mesh};
 use crate::simd::{Compare, Vec3x8, per_lane, u32x8};
 
 /// An object that is a mesh. Its number here is its object number.
@@ -66,29 +66,38 @@ impl Meshes {
             return (&positions.values[..], &positions.indices[..])
                 .corners(primitives - u32x8::splat(part.first_triangle));
         }
-        let located = self.locate(parts, primitives);
-        corners_of(per_lane(
-            #[inline(always)]
-            |lane| located[lane].0.positions().corners(located[lane].1),
-        ))
+        corners_of(&self.locate(parts, primitives), |mesh| Some(mesh.positions()), &Vec3::zero())
     }
 
     /// The corners in the world at time 0.
     #[inline(always)]
     pub fn world_corners(&self, objects: &Objects, parts: u32x8, primitives: u32x8) -> [Vec3x8; 3] {
         let [a, b, c] = self.local_corners(parts, primitives);
-        match objects.placements(parts) {
-            Some((place, _)) => [place.to_world.point(a), place.to_world.point(b), place.to_world.point(c)],
-            None => [a, b, c],
-        }
+        let Some(rows) = objects.placed(parts) else { return [a, b, c] };
+        let to_world = objects.placements.gather(rows).to_world;
+        [to_world.point(a), to_world.point(b), to_world.point(c)]
     }
 }
 
-/// Turns eight triangles' corners into three wide corners.
+/// An attribute of each lane's triangle, with `missing` for meshes that lack it.
 #[inline(always)]
-pub(super) fn corners_of(triangles: [[Vec3; 3]; 8]) -> [Vec3x8; 3] {
-    let corner = |corner: usize| crate::math::gather3(per_lane(|lane| triangles[lane][corner]));
-    [corner(0), corner(1), corner(2)]
+pub(super) fn corners_of(
+    located: &[(&Mesh, usize); 8],
+    attribute: impl Fn(&Mesh) -> Option<&Attribute<Vec3>>,
+    missing: &Vec3,
+) -> [Vec3x8; 3] {
+    let lists = per_lane(
+        #[inline(always)]
+        |lane| {
+            let (mesh, triangle) = located[lane];
+            attribute(mesh)
+                .map_or((std::slice::from_ref(missing), &[0; 3]), |own| (&own.values[..], &own.indices[triangle]))
+        },
+    );
+    gather_corners(
+        #[inline(always)]
+        |lane, corner| lists[lane].0[lists[lane].1[corner] as usize],
+    )
 }
 
 /// The merged parts, as the builder reads them.

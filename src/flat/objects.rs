@@ -1,7 +1,7 @@
 //! What every mesh and shape has, whatever its type.
 
 use crate::math::{Transform, Transform8, Vec3, splat3};
-use crate::simd::{Compare, Mask8, Table, Vec3x8, f32x8, per_lane, splat, u32x8};
+use crate::simd::{Compare, Table, Vec3x8, f32x8, per_lane, splat, u32x8};
 
 /// The `emitter` of an object that does not glow.
 pub(crate) const NO_EMITTER: u32 = u32::MAX;
@@ -57,23 +57,22 @@ impl Objects {
     /// One field of eight objects.
     #[inline(always)]
     pub fn field(&self, objects: u32x8, field: impl Fn(&Object) -> u32) -> u32x8 {
+        let first = objects.as_array_ref()[0];
+        if objects.equals(u32x8::splat(first)).all() {
+            return u32x8::splat(field(&self.list[first as usize]));
+        }
         u32x8::new(per_lane(
             #[inline(always)]
             |lane| field(&self.list[objects.as_array_ref()[lane] as usize]),
         ))
     }
 
-    /// The placements of eight objects, and which have one; `None` if none has.
+    /// The rows in `placements` of eight objects; `None` if they are all in world coordinates.
     #[inline(always)]
-    pub fn placements(&self, objects: u32x8) -> Option<(Placement8, Mask8)> {
+    pub fn placed(&self, objects: u32x8) -> Option<u32x8> {
         if self.placements.len() == 1 {
             return None;
         }
-        let rows = self.field(objects, |object| object.placement);
-        let placed = !rows.equals(u32x8::splat(0));
-        placed.any().then(
-            #[inline(always)]
-            || (self.placements.gather(rows), placed),
-        )
+        Some(self.field(objects, |object| object.placement)).filter(|rows| !rows.equals(u32x8::splat(0)).all())
     }
 }

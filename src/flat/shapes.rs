@@ -6,7 +6,7 @@ use super::Objects;
 use crate::math::{Aabb, Hit8, Ray8, Surface8, length, max_component};
 use crate::query::{Hooks, Pass, Placed, Schedule, ShapeBvh};
 use crate::shape::Shape;
-use crate::simd::{Lanes, Vec3x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Vec3x8, splat, u32x8};
 
 /// How a batch is to be traced.
 pub(crate) struct Request<'a> {
@@ -59,26 +59,29 @@ impl<S: Shape> ShapeGroup for Shapes<S> {
         painted: bool,
         surface: &mut Surface8,
     ) {
-        let wide = self.tree.shapes.gather(shapes);
-        let placed =
-            objects.placements(surface.object).map(|(place, placed)| (place, placed, self.tree.entries.gather(shapes)));
-        let local_rays = placed.as_ref().map_or(*rays, |(_, _, entry)| entry.enter(rays, self.tree.moving));
-        let patch = S::patch(&wide, local_rays.at(hits.t));
+        let (wide, placed) = (self.tree.shapes.gather(shapes), objects.placed(surface.object));
+        let point = match placed {
+            Some(_) => self.tree.entries.gather(shapes).enter(rays, self.tree.moving).at(hits.t),
+            None => rays.at(hits.t),
+        };
+        let patch = S::patch(&wide, point);
         (surface.position, surface.normal, surface.error) = (patch.position, patch.normal, patch.error);
         if painted {
             (surface.uv, surface.tangents) = S::mapping(&wide, &patch);
             (surface.local, surface.color) = (patch.position, Vec3x8::one());
         }
-        if let Some((place, placed, entry)) = &placed {
-            let normal = entry.to_local.transposed(patch.normal);
+        if let Some(rows) = placed {
+            let place = objects.placements.gather(rows);
+            let normal = place.to_world.inverse().0.transposed(patch.normal);
             let stretch = splat(1.0) / length(normal);
             let rounding =
                 max_component(patch.position.abs()) * stretch + max_component(place.to_world.translation.abs());
             surface.position = place.to_world.point(patch.position) + place.motion * rays.time;
             let moved = (normal * stretch, patch.error.mul_add(stretch, rounding * (2.0 * f32::EPSILON)));
-            (surface.normal, surface.error) = placed.select(moved, (patch.normal, patch.error));
+            (surface.normal, surface.error) = rows.equals(u32x8::ZERO).select((patch.normal, patch.error), moved);
             if painted {
-                surface.tangents = surface.tangents.map(|tangent| place.to_world.vector(tangent));
+                surface.tangents =
+                    [place.to_world.vector(surface.tangents[0]), place.to_world.vector(surface.tangents[1])];
             }
         }
         surface.error += max_component(surface.position.abs()).mul_add(splat(2.0), hits.t) * f32::EPSILON;

@@ -4,7 +4,7 @@ use super::meshes::corners_of;
 use super::{Meshes, Objects};
 use crate::math::{Hit8, Ray8, Surface8, Vec2, Vec3, cross, dot, gather2, length, max_component, normalize, unit_or};
 use crate::shape::Mesh;
-use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, per_lane, splat, u32x8};
+use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, inlined, per_lane, splat, u32x8};
 
 #[inline(always)]
 fn blend([a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) -> Vec3x8 {
@@ -17,15 +17,20 @@ impl Meshes {
     pub fn describe(
         &self,
         objects: &Objects,
-        parts: u32x8,
+        [parts, primitives]: [u32x8; 2],
         (rays, hits): (&Ray8, &Hit8),
         painted: bool,
         surface: &mut Surface8,
     ) {
-        let (local, placements) = (self.local_corners(parts, hits.primitive), objects.placements(parts));
+        let local = self.local_corners(parts, primitives);
+        let placed = objects.placed(parts);
         let (mut corners, mut handedness, mut shift) = (local, splat(1.0), Vec3x8::ZERO);
-        if let Some((place, _)) = &placements {
-            let moved = |corner| place.motion.mul_add(Vec3x8::broadcast(rays.time), place.to_world.point(corner));
+        if let Some(rows) = placed {
+            let place = objects.placements.gather(rows);
+            let moved = inlined(
+                #[inline(always)]
+                |corner| place.motion.mul_add(Vec3x8::broadcast(rays.time), place.to_world.point(corner)),
+            );
             (corners, handedness) = ([moved(local[0]), moved(local[1]), moved(local[2])], place.handedness);
             shift = place.to_world.translation.abs();
         }
@@ -44,17 +49,16 @@ impl Meshes {
             return;
         }
 
-        let located = self.locate(parts, hits.primitive);
+        let located = self.locate(parts, primitives);
         let (u, v) = (clamp(hits.u, 0.0, 1.0), clamp(hits.v, 0.0, 1.0));
         let weights = [splat(1.0) - u - v, u, v];
         if self.smooth && located.iter().any(|(mesh, _)| mesh.normals().is_some()) {
-            let mut normals = corners_of(per_lane(
-                #[inline(always)]
-                |lane| located[lane].0.normals().map_or([Vec3::zero(); 3], |normals| normals.corners(located[lane].1)),
-            ));
-            if let Some((place, placed)) = &placements {
-                let to_local = place.to_world.inverse().0;
-                normals = placed.select(normals.map(|normal| to_local.transposed(normal)), normals);
+            let mut normals = corners_of(&located, Mesh::normals, &Vec3::zero());
+            if let Some(rows) = placed {
+                let to_local = objects.placements.gather(rows).to_world.inverse().0;
+                for normal in &mut normals {
+                    normal.assign_where(!rows.equals(u32x8::ZERO), &to_local.transposed(*normal));
+                }
             }
             smoothen(surface, corners, normals, weights);
         }
@@ -70,10 +74,13 @@ fn smoothen(surface: &mut Surface8, corners: [Vec3x8; 3], normals: [Vec3x8; 3], 
     surface.normal = unit_or(blend(normals, weights), surface.face_normal);
     surface.face_normal *= splat(1.0).copysign(dot(surface.normal, surface.face_normal));
     // Up to each corner's tangent plane (Hanika, "Hacking the Shadow Terminator", Ray Tracing Gems II, 2021).
-    let lift = |corner: usize| {
-        let (normal, depth) = (normals[corner], dot(corners[corner] - surface.position, normals[corner]));
-        depth.gt(0.0).keep(normal * (depth / dot(normal, normal)))
-    };
+    let lift = inlined(
+        #[inline(always)]
+        |corner: usize| {
+            let (normal, depth) = (normals[corner], dot(corners[corner] - surface.position, normals[corner]));
+            depth.gt(0.0).keep(normal * (depth / dot(normal, normal)))
+        },
+    );
     surface.bulge = blend([lift(0), lift(1), lift(2)], weights);
 }
 
@@ -92,9 +99,7 @@ fn map(surface: &mut Surface8, located: &[(&Mesh, usize); 8], [a, b, c]: [Vec3x8
 
     surface.color = Vec3x8::one();
     if located.iter().any(|(mesh, _)| mesh.colors().is_some()) {
-        let colors =
-            located.map(|(mesh, triangle)| mesh.colors().map_or([Vec3::one(); 3], |colors| colors.corners(triangle)));
-        let [a, b, c] = corners_of(colors);
+        let [a, b, c] = corners_of(located, Mesh::colors, &Vec3::one());
         surface.color = a + (b - a) * weights[1] + (c - a) * weights[2];
     }
 }

@@ -102,7 +102,7 @@ fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<()> {
             if let Some(normals) = mesh.normals() {
                 let [a, b, c] = geometry.meshes.local_corners(parts, numbers);
                 let sums = own.to_array().map(|triangle| normals.corners(triangle as usize).into_iter().sum());
-                side = dot(cross(b - a, c - a), crate::math::gather3(sums)).lt(0.0).select(-side, side);
+                side = dot(cross(b - a, c - a), crate::math::gather3(|lane| sums[lane])).lt(0.0).select(-side, side);
             }
             let (corners, used) =
                 (geometry.meshes.world_corners(&geometry.objects, parts, numbers), (count - first).min(8));

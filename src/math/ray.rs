@@ -32,7 +32,7 @@ impl Ray8 {
     pub fn pack(rays: &[(Vec3, Vec3)]) -> Vec<Self> {
         let packet = |rays: &[(Vec3, Vec3)]| {
             let lanes = per_lane(|lane| rays[lane.min(rays.len() - 1)]);
-            let all = Self::new(gather3(lanes.map(|ray| ray.0)), gather3(lanes.map(|ray| ray.1)));
+            let all = Self::new(gather3(|lane| lanes[lane].0), gather3(|lane| lanes[lane].1));
             Self { live: Mask8::first(rays.len()), ..all }
         };
         rays.chunks(8).map(packet).collect()
@@ -100,7 +100,9 @@ impl Hit8 {
     /// Where these hits win over `other`'s at an equal distance: the lower instance, then the lower primitive.
     #[inline(always)]
     pub(crate) fn wins_tie(&self, other: &Self) -> Mask8 {
-        let same_instance = self.instance.equals(other.instance);
-        other.found() & (self.instance.lt(other.instance) | same_instance & self.primitive.lt(other.primitive))
+        // Read as signed, `NOTHING` is below every primitive, so a hit at the very end of a ray does not count.
+        let below = |own: u32x8, other: u32x8| cast::<_, i32x8>(own).lt(cast::<_, i32x8>(other));
+        below(self.instance, other.instance)
+            | self.instance.equals(other.instance) & below(self.primitive, other.primitive)
     }
 }

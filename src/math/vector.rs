@@ -1,7 +1,7 @@
 //! Vector operations on eight lanes, with the fused multiply-adds that ultraviolet's own leave out.
 
 use super::{Vec2, Vec3};
-use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, per_lane, splat};
+use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, per_lane, splat, unzip3};
 
 /// `vector` in all eight lanes.
 #[inline(always)]
@@ -15,11 +15,14 @@ pub fn lane3(vector: &Vec3x8, lane: usize) -> Vec3 {
     Vec3::new(vector.x.as_array_ref()[lane], vector.y.as_array_ref()[lane], vector.z.as_array_ref()[lane])
 }
 
-/// Eight separate vectors as one wide one.
+/// A vector for each lane number, as one wide one.
 #[inline(always)]
-pub fn gather3(vectors: [Vec3; 8]) -> Vec3x8 {
-    let axis = |of: fn(&Vec3) -> f32| f32x8::new(per_lane(|lane| of(&vectors[lane])));
-    Vec3x8::new(axis(|v| v.x), axis(|v| v.y), axis(|v| v.z))
+pub fn gather3(vector: impl Fn(usize) -> Vec3) -> Vec3x8 {
+    let [x, y, z] = unzip3(per_lane(
+        #[inline(always)]
+        |lane| vector(lane).into(),
+    ));
+    Vec3x8::new(x, y, z)
 }
 
 /// Eight separate vectors as one wide one.

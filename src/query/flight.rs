@@ -4,14 +4,12 @@ use bytemuck::cast;
 
 use super::schedule::Crossing8;
 use super::{Counter, Hooks, Pass, Scratch};
-use crate::bvh::{Bvh, SLOTS, Slot, Ticket, Walker};
+use crate::bvh::{Bvh, IDLE, Place, SLOTS, Walker};
 use crate::math::{Hit8, Ray8};
-use crate::simd::{Compare, LANE_NUMBERS, Lanes, f32x8, per_lane, reduce, splat, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, List, Mask8, f32x8, reduce, splat, u32x8};
 
 /// Enough rays to overlap their cache misses, and few enough that their state stays in the first-level cache.
 pub(super) const IN_FLIGHT: usize = 128;
-/// A slot that no ray ever has.
-pub(super) const IDLE: Slot = Slot::MAX;
 
 /// What a leaf test needs of one ray, and then the ray's number.
 pub(super) type Row = f32x8;
@@ -27,12 +25,6 @@ pub(super) trait PackedLeaves {
     fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, filtered: bool) -> Crossing8;
 }
 
-/// The rows of eight rays.
-#[inline(always)]
-pub(super) fn rows([a, b, c, d, e, f, g]: [f32x8; 7], ray_numbers: u32x8) -> [Row; 8] {
-    f32x8::transpose([a, b, c, d, e, f, g, cast(ray_numbers)])
-}
-
 #[inline(always)]
 pub(super) fn ray_number(row: &Row) -> usize {
     row.as_array_ref()[7].to_bits() as usize
@@ -40,8 +32,6 @@ pub(super) fn ray_number(row: &Row) -> usize {
 
 /// Hands out slots to the waiting rays of a batch as others finish.
 pub(super) struct Intake {
-    free: [Slot; SLOTS],
-    free_count: usize,
     slots: usize,
     next_packet: usize,
     /// Lanes of the next packet that are already under way; only used with a single slot.
@@ -49,14 +39,12 @@ pub(super) struct Intake {
 }
 
 impl Intake {
-    pub fn new(slots: usize) -> Self {
-        Self { free: std::array::from_fn(|slot| slot as Slot), free_count: slots, slots, next_packet: 0, taken: 0 }
-    }
-
-    #[inline(always)]
-    pub fn release_if(&mut self, slot: usize, finished: bool) {
-        self.free[self.free_count % SLOTS] = slot as Slot;
-        self.free_count += usize::from(finished);
+    pub fn new(walker: &mut Walker, slots: usize, stack_depth: usize) -> Self {
+        walker.reset(slots, stack_depth);
+        for first in (0..slots).step_by(8) {
+            walker.free.push(Mask8::first(slots - first).bits(), LANE_NUMBERS + u32x8::splat(first as u32));
+        }
+        Self { slots, next_packet: 0, taken: 0 }
     }
 
     /// Starts as many rays as there is room for. Returns false once all have finished.
@@ -68,7 +56,7 @@ impl Intake {
         (rays, hits, waiting): (&[Ray8], &[Hit8], &[u8]),
         describe: impl Fn(&Ray8) -> [f32x8; 7],
     ) -> bool {
-        while self.free_count >= self.slots.min(8) && self.next_packet < rays.len() {
+        while flight.walker.free.len() >= self.slots.min(8) && self.next_packet < rays.len() {
             let packet = self.next_packet;
             let (rays, limit, mut chosen) = (&rays[packet], hits[packet].t, waiting[packet] & !self.taken);
             if chosen != 0 {
@@ -81,17 +69,12 @@ impl Intake {
                 (self.next_packet, self.taken) = (packet + 1, 0);
             }
             if chosen != 0 {
-                let slots = per_lane(|lane| {
-                    let slot = self.free[self.free_count.wrapping_sub(1) % SLOTS];
-                    let wanted = chosen >> lane & 1 == 1;
-                    self.free_count -= usize::from(wanted);
-                    std::hint::select_unpredictable(wanted, slot, IDLE)
-                });
-                let rows = rows(describe(rays), LANE_NUMBERS + u32x8::splat(8 * packet as u32));
-                flight.start(rays, rows, limit, slots, |_| tree);
+                let slots = Mask8::from_bits(chosen).select(flight.walker.free.pop(chosen), u32x8::splat(IDLE));
+                flight.set_rows(slots, describe(rays), LANE_NUMBERS + u32x8::splat(8 * packet as u32));
+                flight.walker.start(rays, limit, slots, u32x8::splat(tree.root_word()));
             }
         }
-        self.free_count < self.slots
+        flight.walker.free.len() < self.slots
     }
 }
 
@@ -99,80 +82,101 @@ impl Intake {
 pub(super) struct Flight {
     pub walker: Walker,
     pub rows: [Row; SLOTS],
-    /// The rays whose leaf test found something this round, and what.
-    finders: [Ticket; SLOTS],
+    /// For each ray at a leaf, what its test found and in which lanes; then the places of those that found anything.
     finds: [[f32x8; 4]; SLOTS],
+    found_lanes: [u32; SLOTS],
+    finders: List,
 }
 
 impl Default for Flight {
     fn default() -> Self {
-        let (finders, finds) = ([Ticket::default(); SLOTS], [Lanes::ZERO; SLOTS]);
-        Self { walker: Walker::default(), rows: [Row::ZERO; SLOTS], finders, finds }
+        let (walker, finders) = Default::default();
+        Self { walker, rows: [Row::ZERO; SLOTS], finds: [Lanes::ZERO; SLOTS], found_lanes: [0; SLOTS], finders }
     }
 }
 
 impl Flight {
-    /// Starts the lanes whose slot is not [`IDLE`].
     #[inline(always)]
-    pub fn start<'a>(
-        &mut self,
-        rays: &Ray8,
-        rows: [Row; 8],
-        limit: f32x8,
-        slots: [Slot; 8],
-        tree: impl Fn(usize) -> &'a Bvh,
-    ) {
-        for (slot, row) in slots.into_iter().zip(rows) {
-            self.rows[usize::from(slot)] = row;
+    pub fn set_rows(&mut self, slots: u32x8, [a, b, c, d, e, f, g]: [f32x8; 7], ray_numbers: u32x8) {
+        for (slot, row) in slots.to_array().into_iter().zip(f32x8::transpose([a, b, c, d, e, f, g, cast(ray_numbers)]))
+        {
+            self.rows[slot as usize % SLOTS] = row;
         }
-        self.walker.start(rays, limit, slots, IDLE, tree);
     }
 
-    /// Takes every ray one step through the nodes and one through the leaves. `geometry` gives a slot's leaves and
-    /// instance number. `finished` is told of slots, with whether their ray is done.
+    /// Takes every ray one step through the nodes and one through the leaves.
+    /// `geometry` gives a slot's leaves and instance number.
     #[inline(always)]
     pub fn round<'a, L: PackedLeaves + 'a, H: Hooks + ?Sized, const ANY: bool>(
         &mut self,
-        geometry: impl Fn(usize) -> (&'a L, u32),
+        geometry: impl Fn(usize) -> (&'a L, u32) + Copy,
         hits: &mut [Hit8],
         pass: &mut Pass<H, ANY>,
-        mut finished: impl FnMut(usize, bool),
     ) {
-        self.walker.step_nodes(
+        self.step_nodes::<L, ANY>(geometry, pass);
+        self.test_leaves(geometry, pass);
+        self.record_finds::<L, ANY>(geometry, hits);
+    }
+
+    // Each loop is a function of its own, which leaves it all the registers.
+    #[inline(never)]
+    fn step_nodes<'a, L: PackedLeaves + 'a, const ANY: bool>(
+        &mut self,
+        geometry: impl Fn(usize) -> (&'a L, u32),
+        counter: &mut impl Counter,
+    ) {
+        self.walker.step_nodes::<ANY>(
             #[inline(always)]
             |slot| geometry(slot).0.tree(),
-            pass,
+            counter,
         );
-        let mut found = 0;
-        let Self { walker, rows, finders, finds } = self;
-        walker.step_leaves(
-            &mut finished,
-            #[inline(always)]
-            |ticket, limit| {
-                let ((leaves, instance), row) = (geometry(ticket.slot()), &rows[ticket.slot()]);
-                let filtered = pass.filters();
-                let mut crossing = leaves.test(ticket.leaf(), row.as_array_ref(), pass, filtered);
-                crossing.hit.instance = u32x8::splat(instance);
-                let accepted = pass.accept(&crossing, splat(limit), u32x8::splat(ray_number(row) as u32));
-                finders[found % SLOTS] = ticket;
-                if !ANY {
-                    let Hit8 { t, u, v, primitive, .. } = crossing.hit;
-                    finds[found % SLOTS] = [accepted.select(t, splat(f32::INFINITY)), u, v, cast(primitive)];
-                }
-                found += usize::from(accepted.any());
-                accepted.none()
-            },
-        );
-        for (&ticket, find) in finders[..found].iter().zip(finds.iter()) {
-            let ray = ray_number(&rows[ticket.slot()]);
-            let (hits, lane) = (&mut hits[ray / 8], ray % 8);
-            if ANY {
-                hits.t.as_array_mut()[lane] = Hit8::SETTLED;
-                finished(ticket.slot(), true);
-            } else {
-                walker.resume_within(keep_nearest(find, geometry(ticket.slot()).1, hits, lane), ticket);
+    }
+
+    #[inline(never)]
+    fn test_leaves<'a, L: PackedLeaves + 'a, H: Hooks + ?Sized, const ANY: bool>(
+        &mut self,
+        geometry: impl Fn(usize) -> (&'a L, u32),
+        pass: &mut Pass<H, ANY>,
+    ) {
+        let (queue, filtered) = (&self.walker.at_leaves, pass.filters());
+        for ((leaf, slot), (find, found_lanes)) in queue.iter().zip(self.finds.iter_mut().zip(&mut self.found_lanes)) {
+            let ((leaves, instance), row) = (geometry(slot), &self.rows[slot]);
+            let mut crossing = leaves.test(leaf, row.as_array_ref(), pass, filtered);
+            crossing.hit.instance = u32x8::splat(instance);
+            let accepted = pass.accept(&crossing, splat(self.walker.limit(slot)), u32x8::splat(ray_number(row) as u32));
+            *found_lanes = accepted.bits().into();
+            if !ANY {
+                let Hit8 { t, u, v, primitive, .. } = crossing.hit;
+                *find = [accepted.select(t, splat(f32::INFINITY)), u, v, cast(primitive)];
             }
         }
+    }
+
+    #[inline(never)]
+    fn record_finds<'a, L: 'a, const ANY: bool>(
+        &mut self,
+        geometry: impl Fn(usize) -> (&'a L, u32),
+        hits: &mut [Hit8],
+    ) {
+        let count = self.walker.at_leaves.places.len();
+        self.finders.take();
+        for (first, &lanes) in (0..count).step_by(8).zip(self.found_lanes.as_chunks::<8>().0) {
+            let found = Mask8::first(count - first) & !u32x8::new(lanes).equals(u32x8::ZERO);
+            self.finders.push(found.bits(), LANE_NUMBERS + u32x8::splat(first as u32));
+        }
+        for index in self.finders.iter().map(|&index| index as usize % SLOTS) {
+            let place = Place(self.walker.at_leaves.places[index]);
+            let ray = ray_number(&self.rows[place.slot()]);
+            let (hits, lane) = (&mut hits[ray / 8], ray % 8);
+            let place = if ANY {
+                hits.t.as_array_mut()[lane] = Hit8::SETTLED;
+                self.walker.abandon(place)
+            } else {
+                self.walker.shorten(place, keep_nearest(&self.finds[index], geometry(place.slot()).1, hits, lane))
+            };
+            self.walker.at_leaves.places[index] = place.0;
+        }
+        self.walker.leave_leaves();
     }
 }
 
@@ -207,10 +211,9 @@ pub(super) fn trace_scattered<L: PackedLeaves, H: Hooks + ?Sized, const ANY: boo
     in_flight: usize,
     pass: &mut Pass<H, ANY>,
 ) {
-    let (mut flight, mut intake) = (Scratch::<Flight>::borrow(), Intake::new(in_flight));
-    let (flight, instance) = (&mut *flight, pass.instance);
-    flight.walker.reset(in_flight, leaves.tree().stack_depth());
-    while intake.admit(flight, leaves.tree(), (rays, hits, waiting), L::describe) {
-        flight.round(|_| (leaves, instance), hits, pass, |slot, finished| intake.release_if(slot, finished));
+    let (mut flight, depth, instance) = (Scratch::<Flight>::borrow(), leaves.tree().stack_depth(), pass.instance);
+    let mut intake = Intake::new(&mut flight.walker, in_flight.min(Walker::capacity(depth)), depth);
+    while intake.admit(&mut flight, leaves.tree(), (rays, hits, waiting), L::describe) {
+        flight.round(move |_| (leaves, instance), hits, pass);
     }
 }

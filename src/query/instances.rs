@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bytemuck::cast;
 
-use super::flight::{self, Flight, IDLE, Intake, PackedLeaves};
+use super::flight::{self, Flight, Intake, PackedLeaves};
 use super::{Hooks, Kernels, Pass, Scratch, Trace, TriangleBvh};
-use crate::bvh::{Beam, Bounds, Bvh, SLOTS, Slot, TILE, Ticket};
+use crate::bvh::{Beam, Bounds, Bvh, IDLE, Place, SLOTS, TILE, Walker};
 use crate::math::{Aabb, Hit8, Ray8, Transform, Transform8, Vec3, splat3};
 use crate::simd::{Lanes, Mask8, Table, Vec3x8, f32x8, per_lane, u32x8};
 
@@ -216,52 +216,44 @@ impl Kernels for InstanceBvh {
     ) {
         let Some(any_mesh) = self.meshes.first() else { return };
         let (mut outer, mut inner) = (Scratch::<Flight>::borrow(), Scratch::<Flight>::borrow());
-        let (outer, inner, mut intake) = (&mut *outer, &mut *inner, Intake::new(in_flight));
-        outer.walker.reset(in_flight, self.tree.stack_depth());
-        inner.walker.reset(in_flight, self.deepest_mesh);
-        let (mut parked, mut visiting) = ([Ticket::default(); SLOTS], [(&**any_mesh, 0); SLOTS]);
-        let (first, mut crossing) = (pass.instance, [IDLE; SLOTS + 8]);
+        let (outer, inner, first) = (&mut *outer, &mut *inner, pass.instance);
+        let slots = in_flight.min(Walker::capacity(self.tree.stack_depth().max(self.deepest_mesh)));
+        let mut intake = Intake::new(&mut outer.walker, slots, self.tree.stack_depth());
+        inner.walker.reset(slots, self.deepest_mesh);
+        let (mut parked, mut visiting) = ([Place::default(); SLOTS], [(&**any_mesh, 0); SLOTS]);
 
         while intake.admit(outer, &self.tree, (rays, hits, waiting), describe_plainly) {
-            outer.walker.step_nodes(|_| &self.tree, pass);
-            let (mut entering, mut instances, mut limits) = (0, [0; SLOTS + 8], [0.0; SLOTS + 8]);
-            outer.walker.step_leaves(
-                |slot, finished| intake.release_if(slot, finished),
-                |ticket, limit| {
-                    let (slot, instance) = (ticket.slot(), self.leaves[ticket.leaf()]);
-                    (parked[slot], visiting[slot]) = (ticket, (&*self.meshes[instance as usize], first + instance));
-                    (crossing[entering], instances[entering], limits[entering]) = (slot as Slot, instance, limit);
-                    entering += 1;
-                    false
-                },
-            );
-            crossing[entering..][..8].fill(IDLE);
-            for start in (0..entering).step_by(8) {
-                let slots = per_lane(|lane| crossing[start + lane]);
-                let fields = f32x8::transpose(slots.map(|slot| outer.rows[usize::from(slot)]));
-                let entries = self.entries.gather(u32x8::new(per_lane(|lane| instances[start + lane])));
-                let local = entries.enter(&plain_rays(fields), self.moving);
-                let rows = flight::rows(TriangleBvh::describe(&local), cast(fields[7]));
-                let limit = f32x8::new(per_lane(|lane| limits[start + lane]));
-                inner.start(&local, rows, limit, slots, |lane| Kernels::tree(visiting[usize::from(slots[lane])].0));
+            outer.walker.step_nodes::<ANY>(|_| &self.tree, pass);
+            for ((leaf, slot), &place) in outer.walker.at_leaves.iter().zip(outer.walker.at_leaves.places.iter()) {
+                let instance = self.leaves[leaf];
+                (parked[slot], visiting[slot]) = (Place(place), (&*self.meshes[instance as usize], first + instance));
+            }
+            let count = outer.walker.take_leaves();
+            for start in (0..count).step_by(8) {
+                let live = Mask8::first(count - start);
+                let slots = live.fill(outer.walker.at_leaves.places.eight(start)) >> 16_u32;
+                let slot = |lane: usize| slots.as_array_ref()[lane] as usize % SLOTS;
+                let fields = f32x8::transpose(per_lane(|lane| outer.rows[slot(lane)]));
+                let entries = self.entries.gather(per_lane(|lane| visiting[slot(lane)].1 - first).into());
+                let (local, slots) =
+                    (entries.enter(&plain_rays(fields), self.moving), live.select(slots, u32x8::splat(IDLE)));
+                inner.set_rows(slots, TriangleBvh::describe(&local), cast(fields[7]));
+                let roots = per_lane(|lane| Kernels::tree(visiting[slot(lane)].0).root_word());
+                inner.walker.start(&local, per_lane(|lane| outer.walker.limit(slot(lane))).into(), slots, roots.into());
             }
 
-            let mut leaving = 0;
-            inner.round(
-                |slot| visiting[slot],
-                hits,
-                pass,
-                |slot, finished| {
-                    crossing[leaving % SLOTS] = slot as Slot;
-                    leaving += usize::from(finished);
-                },
-            );
-            for slot in crossing[..leaving].iter().map(|&slot| usize::from(slot)) {
-                let ray = flight::ray_number(&outer.rows[slot]);
-                match hits[ray / 8].t.as_array_ref()[ray % 8] {
-                    limit if limit > 0.0 => outer.walker.resume_within(limit, parked[slot]),
-                    _ => intake.release_if(slot, true),
-                }
+            inner.round(|slot| visiting[slot], hits, pass);
+            for left in inner.walker.free.iter_mut() {
+                let (place, ray) =
+                    (parked[*left as usize % SLOTS], flight::ray_number(&outer.rows[*left as usize % SLOTS]));
+                let limit = hits[ray / 8].t.as_array_ref()[ray % 8];
+                let onwards = if ANY { place } else { outer.walker.shorten(place, limit) };
+                let ended = outer.walker.abandon(place);
+                *left = std::hint::select_unpredictable(limit > 0.0, onwards.0, ended.0);
+            }
+            let count = inner.walker.free.take();
+            for start in (0..count).step_by(8) {
+                outer.walker.resume(Mask8::first(count - start), inner.walker.free.eight(start));
             }
         }
     }

@@ -24,6 +24,7 @@ mod instances;
 mod schedule;
 mod scratch;
 mod shapes;
+mod silhouette;
 mod triangle;
 mod triangles;
 
@@ -36,7 +37,7 @@ pub use triangles::TriangleBvh;
 pub(crate) use schedule::{Kernels, Pass};
 pub(crate) use scratch::Scratch;
 pub(crate) use shapes::{Placed, ShapeBvh};
-pub(crate) use triangles::Triangles;
+pub(crate) use triangles::{Triangles, gather_corners};
 
 use crate::math::{Aabb, Hit8, Ray8};
 use crate::simd::Mask8;

@@ -22,7 +22,7 @@ crate::choice! {
 }
 
 /// What a beam may spend per ray, in node tests, before a batch would have been cheaper.
-const BUDGET_PER_RAY: i32 = 5;
+const BUDGET_PER_RAY: i32 = 8;
 
 /// One trace of a batch against one tree. With `ANY`, a ray is settled by the first hit that it meets.
 pub(crate) struct Pass<'a, H: ?Sized, const ANY: bool> {
@@ -84,10 +84,7 @@ impl<'a, H: Hooks + ?Sized, const ANY: bool> Pass<'a, H, ANY> {
             hits.t = nearer.select(splat(Hit8::SETTLED), hits.t);
             return;
         }
-        let tied = nearer & crossing.hit.t.equals(hits.t);
-        if tied.any() {
-            nearer &= !tied | crossing.hit.wins_tie(hits);
-        }
+        nearer &= crossing.hit.t.lt(hits.t) | crossing.hit.wins_tie(hits);
         *hits = nearer.select(crossing.hit, *hits);
     }
 }

@@ -112,8 +112,11 @@ impl<S: Shape> ShapeBvh<S> {
     ) {
         let live = lanes & hits.open();
         pass.tested_primitives(live.count());
-        let rays = if self.entries.is_empty() { *rays } else { self.entries.splat(id).enter(rays, self.moving) };
-        let t = S::intersect(&self.shapes.splat(id), &Ray8 { t_max: hits.t, live, ..rays });
+        let Ray8 { mut origin, mut direction, time, .. } = *rays;
+        if !self.entries.is_empty() {
+            Ray8 { origin, direction, .. } = self.entries.splat(id).enter(rays, self.moving);
+        }
+        let t = S::intersect(&self.shapes.splat(id), &Ray8 { origin, direction, t_max: hits.t, time, live });
         if (live & t.le(hits.t)).any() {
             pass.record(packet, crossing(live, t, u32x8::splat(id)), hits);
         }
@@ -149,18 +152,19 @@ impl<S: Shape> Kernels for ShapeBvh<S> {
         beam.walk(&self.tree, budget, pass, |leaf, beam, pass| {
             let pack = &self.packs[leaf];
             pass.tested_boxes(8 - pack.ids.equals(u32x8::splat(PADDING)).count());
-            let (touched, packets) = (beam.touches(&pack.boxes).1, beam.open_packets());
-            if touched.none() {
-                return 1;
+            let (outlines, mut pairs) = (beam.outline(&pack.boxes), 0);
+            for lane in beam.touches(&pack.boxes).1.lanes() {
+                pairs |= u64::from(beam.packets.overlaps::<false>(&outlines.lane(lane)).bits()) << (8 * lane);
             }
-            for lane in touched.lanes() {
-                for packet in set_bits(packets.into()) {
-                    let id = pack.ids.as_array_ref()[lane];
-                    self.test_packet(id, packet, (&rays[packet], &mut hits[packet]), beam.members[packet], pass);
-                }
+            if pairs == 0 {
+                return 2;
+            }
+            for pair in set_bits(pairs) {
+                let (id, packet) = (pack.ids.as_array_ref()[pair / 8 % 8], pair % 8);
+                self.test_packet(id, packet, (&rays[packet], &mut hits[packet]), beam.members[packet], pass);
             }
             beam.shorten(hits);
-            2 + (touched.count() * packets.count_ones()) as i32 / 2
+            4 + pairs.count_ones() as i32
         })
     }
 
@@ -192,12 +196,11 @@ impl<S: Shape> PackedLeaves for ShapeBvh<S> {
         let pack = &self.packs[leaf];
         let live = !pack.ids.equals(u32x8::splat(PADDING));
         counter.tested_primitives(live.count());
-        let rays = Ray8 { live, ..plain_rays(per_lane(|field| splat(ray[field]))) };
-        let rays = self.packed_entries.get(leaf).map_or(
-            rays,
-            #[inline(always)]
-            |entries| entries.enter(&rays, self.moving),
-        );
+        let mut rays = plain_rays(per_lane(|field| splat(ray[field])));
+        if let Some(entries) = self.packed_entries.get(leaf) {
+            Ray8 { origin: rays.origin, direction: rays.direction, .. } = entries.enter(&rays, self.moving);
+        }
+        rays.live = live;
         crossing(live, S::intersect(&pack.shapes, &rays), pack.ids)
     }
 }

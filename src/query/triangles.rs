@@ -5,12 +5,14 @@ use rayon::prelude::*;
 
 use super::flight::{self, PackedLeaves};
 use super::schedule::Crossing8;
-use super::triangle::{Facet8, Rotation8, Target8, range};
-use super::{Counter, Hooks, Kernels, Pass};
-use crate::bvh::{Beam, Bounds, Bvh, Outline8, PADDING};
+use super::triangle::{Facet8, Rotation8, range};
+use super::{Counter, Hooks, Kernels, Pass, silhouette};
+use crate::bvh::{Beam, Bounds, Bvh, PADDING};
 use crate::diagnostic::{Error, Result};
-use crate::math::{Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3, to_axes};
-use crate::simd::{Compare, LANE_NUMBERS, Mask8, Vec3x8, f32x8, per_lane, reduce, set_bits, splat, u32x8};
+use crate::math::{Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
+use crate::simd::{
+    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, f32x8, inlined, large_vec, per_lane, reduce, set_bits, splat, u32x8,
+};
 
 /// Triangles per task, below which handing work to another thread costs more than it saves.
 const PARALLEL_TRIANGLES: usize = 4096;
@@ -28,18 +30,31 @@ impl Triangles for (&[Vec3], &[[u32; 3]]) {
 
     #[inline(always)]
     fn corners(&self, triangles: u32x8) -> [Vec3x8; 3] {
+        let (vertices, indices) = *self;
         let indices = per_lane(
             #[inline(always)]
-            |lane| &self.1[triangles.as_array_ref()[lane] as usize],
+            |lane| &indices[triangles.as_array_ref()[lane] as usize],
         );
-        let corner = |corner: usize| {
-            gather3(per_lane(
-                #[inline(always)]
-                |lane| self.0[indices[lane][corner] as usize],
-            ))
-        };
-        [corner(0), corner(1), corner(2)]
+        gather_corners(
+            #[inline(always)]
+            |lane, corner| vertices[indices[lane][corner] as usize],
+        )
     }
+}
+
+/// A vector for each lane and each of three corners, as three wide ones.
+#[inline(always)]
+pub(crate) fn gather_corners(value: impl Fn(usize, usize) -> Vec3) -> [Vec3x8; 3] {
+    let corner = inlined(
+        #[inline(always)]
+        |corner: usize| {
+            gather3(
+                #[inline(always)]
+                |lane| value(lane, corner),
+            )
+        },
+    );
+    [corner(0), corner(1), corner(2)]
 }
 
 /// Eight triangles in five cache lines. Padding and triangles without area have NaN corners, which nothing hits.
@@ -62,10 +77,20 @@ impl Pack {
         Self { coordinates: [[a.x, b.x, c.x], [a.y, b.y, c.y], [a.z, b.z, c.z]], ids }
     }
 
+    /// The triangles with their axes rotated so that `major` comes last.
     #[inline(always)]
-    fn facets(&self, [x, y, z]: [usize; 3]) -> Facet8 {
-        let (x, y, z) = (&self.coordinates[x], &self.coordinates[y], &self.coordinates[z]);
-        Facet8::new([Vec3x8::new(x[0], y[0], z[0]), Vec3x8::new(x[1], y[1], z[1]), Vec3x8::new(x[2], y[2], z[2])])
+    fn facets(&self, major: usize) -> Facet8 {
+        use Offset::{V0, V3, V6};
+        static AXES: [[Offset; 4]; 4] = [[V3, V6, V0, V0], [V6, V0, V3, V0], [V0, V3, V6, V0], [V0; 4]];
+        let (axes, vectors) = (&AXES[major % 4], self.coordinates.as_flattened());
+        let corner = inlined(
+            #[inline(always)]
+            |corner: usize| {
+                let vectors = &vectors[corner..];
+                Vec3x8::new(axes[0].of(vectors), axes[1].of(vectors), axes[2].of(vectors))
+            },
+        );
+        Facet8::new([corner(0), corner(1), corner(2)])
     }
 
     #[inline(always)]
@@ -152,12 +177,12 @@ impl TriangleBvh {
             let [x, y, z] = [range([a.x, b.x, c.x]), range([a.y, b.y, c.y]), range([a.z, b.z, c.z])];
             Bounds::from_lanes(Vec3x8::new(x[0], y[0], z[0]), Vec3x8::new(x[1], y[1], z[1]), ids, finite([a, b, c]))
         });
-        let mut boxes = boxes.collect::<Vec<_>>().into_flattened();
+        let mut boxes = collect_large(boxes).into_flattened();
         boxes.truncate(count);
         let (tree, leaves) = Bvh::build(boxes, 8);
         let packs =
             leaves.into_par_iter().with_min_len(PARALLEL_TRIANGLES / 8).map(|ids| Pack::new(source, ids.into()));
-        Self { packs: packs.collect(), count, cost_when_built: tree.cost(), tree }
+        Self { packs: collect_large(packs), count, cost_when_built: tree.cost(), tree }
     }
 
     pub(crate) fn refit_to(&mut self, source: &impl Triangles) {
@@ -168,6 +193,12 @@ impl TriangleBvh {
         let leaves: Vec<_> = leaves.collect();
         self.tree.refit(|leaf| leaves[leaf]);
     }
+}
+
+fn collect_large<T: Send>(items: impl IndexedParallelIterator<Item = T>) -> Vec<T> {
+    let mut collected = large_vec(items.len());
+    items.collect_into_vec(&mut collected);
+    collected
 }
 
 fn check(vertices: &[Vec3], indices: &[[u32; 3]]) -> Result<()> {
@@ -182,22 +213,47 @@ fn check(vertices: &[Vec3], indices: &[[u32; 3]]) -> Result<()> {
     }
 }
 
-/// The pairs of a packet and a triangle that are worth testing, as from [`Beam::pairs`].
-#[inline(always)]
-fn cull(beam: &Beam, triangles: &Target8) -> u64 {
-    let [a, b, c] = triangles.facet.corners;
-    let [a, b, c] = [beam.project(a), beam.project(b), beam.project(c)];
-    let mut outline =
-        Outline8 { across: [range([a.x, b.x, c.x]), range([a.y, b.y, c.y])], depth: range([a.z, b.z, c.z]) };
-    let ([width, height], meets) = beam.clip(&mut outline);
-    // The beam's rectangle must not lie wholly outside any edge.
-    let winding = (b.x - a.x).mul_sub(c.y - a.y, (b.y - a.y) * (c.x - a.x));
-    let clearance = |from: Vec3x8, to: Vec3x8| {
-        let (run, rise) = (to.x - from.x, to.y - from.y);
-        rise.abs().mul_add(width, run.abs().mul_add(height, from.x.mul_sub(rise, from.y * run).flip_signs(winding)))
-    };
-    let chosen = meets & range([clearance(a, b), clearance(b, c), clearance(c, a)])[0].ge(0.0);
-    if chosen.any() { beam.pairs(&outline, chosen) } else { 0 }
+impl TriangleBvh {
+    /// With `SHARED`, all rays start at the beam's reference point, so each triangle is moved there only once.
+    #[inline(never)]
+    fn walk_beam<H: Hooks + ?Sized, const ANY: bool, const SHARED: bool>(
+        &self,
+        beam: &mut Beam,
+        budget: i32,
+        (rays, hits): (&[Ray8], &mut [Hit8]),
+        pass: &mut Pass<H, ANY>,
+    ) -> bool {
+        beam.walk(
+            &self.tree,
+            budget,
+            pass,
+            #[inline(always)]
+            |leaf, beam, pass| {
+                let pack = &self.packs[leaf];
+                let facets = pack.facets(beam.axes[2]);
+                let targets = facets.seen_from(splat3(beam.reference.into()));
+                let pairs = silhouette::pairs::<SHARED>(beam, &targets);
+                pass.tested_primitives(pack.solid().count());
+                if pairs == 0 {
+                    return 2;
+                }
+                for pair in set_bits(pairs) {
+                    let (lane, packet) = (pair / 8 % 8, pair % 8);
+                    let (id, hits) = (u32x8::splat(pack.ids.as_array_ref()[lane]), &mut hits[packet]);
+                    pass.tested_primitives((beam.members[packet] & hits.open()).count());
+                    let target = if SHARED {
+                        targets.splat(lane)
+                    } else {
+                        let (Vec3x8 { x, y, z }, [a, b, c]) = (&rays[packet].origin, beam.axes);
+                        facets.splat(lane).seen_from(Vec3x8::new(*[x, y, z][a], *[x, y, z][b], *[x, y, z][c]))
+                    };
+                    pass.record(packet, target.cross(beam.shears[packet], id, pass.filters()), hits);
+                }
+                beam.shorten(hits);
+                5 + pairs.count_ones() as i32 * 2 / 3
+            },
+        )
+    }
 }
 
 impl Kernels for TriangleBvh {
@@ -214,7 +270,7 @@ impl Kernels for TriangleBvh {
         let (origin, shear) = (rotation.apply(rays.origin), rotation.shear(rays.direction));
         self.tree.walk_packet(rays, hits, pass, &mut |leaf, reached, hits, pass| {
             let pack = &self.packs[leaf];
-            let facets = pack.facets([0, 1, 2]);
+            let facets = pack.facets(2);
             for lane in pack.solid().lanes() {
                 pass.tested_primitives(reached.count());
                 let Facet8 { corners: [a, b, c], normal } = facets.splat(lane);
@@ -225,7 +281,6 @@ impl Kernels for TriangleBvh {
         });
     }
 
-    #[inline(never)]
     fn trace_beam<H: Hooks + ?Sized, const ANY: bool>(
         &self,
         beam: &mut Beam,
@@ -234,36 +289,12 @@ impl Kernels for TriangleBvh {
         hits: &mut [Hit8],
         pass: &mut Pass<H, ANY>,
     ) -> bool {
-        beam.walk(
-            &self.tree,
-            budget,
-            pass,
-            #[inline(always)]
-            |leaf, beam, pass| {
-                let pack = &self.packs[leaf];
-                let facets = pack.facets(beam.axes);
-                let targets = facets.seen_from(splat3(beam.reference.into()));
-                let pairs = cull(beam, &targets);
-                pass.tested_primitives(pack.solid().count());
-                if pairs == 0 {
-                    return 2;
-                }
-                for pair in set_bits(pairs) {
-                    let (packet, lane) = (pair / 8 % 8, pair % 8);
-                    let (id, hits) = (u32x8::splat(pack.ids.as_array_ref()[lane]), &mut hits[packet]);
-                    pass.tested_primitives((beam.members[packet] & hits.open()).count());
-                    let target = if beam.shared_origin {
-                        targets.splat(lane)
-                    } else {
-                        let (origin, [x, y, z]) = (to_axes(rays[packet].origin), beam.axes);
-                        facets.splat(lane).seen_from(Vec3x8::new(origin[x], origin[y], origin[z]))
-                    };
-                    pass.record(packet, target.cross(beam.shears[packet], id, pass.filters()), hits);
-                }
-                beam.shorten(hits);
-                4 + pairs.count_ones() as i32 / 2
-            },
-        )
+        // Filters are slow enough that a second copy of the code would not repay its size.
+        if beam.shared_origin && !pass.filters() {
+            self.walk_beam::<H, ANY, true>(beam, budget, (rays, hits), pass)
+        } else {
+            self.walk_beam::<H, ANY, false>(beam, budget, (rays, hits), pass)
+        }
     }
 
     fn trace_scattered<H: Hooks + ?Sized, const ANY: bool>(
@@ -288,24 +319,15 @@ impl PackedLeaves for TriangleBvh {
     fn describe(rays: &Ray8) -> [f32x8; 7] {
         let rotation = Rotation8::of(rays.direction);
         let (origin, [slope_x, slope_y, along]) = (rotation.apply(rays.origin), rotation.shear(rays.direction));
-        let order = |axes: [u8; 4]| u32x8::splat(u32::from_ne_bytes(axes));
-        let axes = rotation.major_is_y.select(order([2, 0, 1, 0]), order([0, 1, 2, 0]));
-        [
-            origin.x,
-            origin.y,
-            origin.z,
-            slope_x,
-            slope_y,
-            along,
-            cast(rotation.major_is_x.select(order([1, 2, 0, 0]), axes)),
-        ]
+        let major = rotation.major_is_y.select(u32x8::splat(1), (!rotation.major_is_x).keep(u32x8::splat(2)));
+        [origin.x, origin.y, origin.z, slope_x, slope_y, along, cast(major)]
     }
 
     #[inline(always)]
     fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, filtered: bool) -> Crossing8 {
-        let (pack, axes): (_, &[u8; 4]) = (&self.packs[leaf], bytemuck::cast_ref(&ray[6]));
+        let pack = &self.packs[leaf];
         counter.tested_primitives(pack.solid().count());
-        let facets = pack.facets([axes[0].into(), axes[1].into(), axes[2].into()]);
+        let facets = pack.facets(ray[6].to_bits() as usize);
         let target = facets.seen_from(splat3(Vec3::new(ray[0], ray[1], ray[2])));
         target.cross([splat(ray[3]), splat(ray[4]), splat(ray[5])], pack.ids, filtered)
     }

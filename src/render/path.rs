@@ -276,7 +276,7 @@ impl Chunk<'_> {
         if let Some(media) = self.media.get_mut(packet) {
             *media = media.after(tracer.scene, &tracer.surface, tracer.materials, direction);
         }
-        *rays = tracer.onward(rays, direction, live);
+        rays.assign(&tracer.onward(rays, direction, live));
         tracer.record_rays(depth + 1, lineage, rays, weight);
     }
 }
@@ -295,7 +295,7 @@ fn scatter(tracer: &Tracer, sampler: &Sampler8, depth: u32) -> (Vec3x8, Vec3x8, 
         let (direction, (weight, density)) = spread(one);
         return (direction, weight, density, one);
     };
-    let [first, second] = branches.map(|branch| luminance(branch.weight.abs()));
+    let [first, second] = [luminance(branches[0].weight.abs()), luminance(branches[1].weight.abs())];
     let own = luminance(shading.albedo(surface).abs());
     // A lane without branches must get exactly what it would in a packet without any.
     let (total, random) = (own + first + second, sampler.single(dimension(depth, Use::Lobe)));

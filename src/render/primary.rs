@@ -71,7 +71,7 @@ impl Primary {
         packets.for_each(|(_, [x, y])| {
             let (rays, sampler) = (&mut self.rays[index], &self.samplers[index]);
             if view.lens.aperture > 0.0 {
-                *rays = view.lens.blur(rays, sampler.pair(LENS));
+                rays.assign(&view.lens.blur(rays, sampler.pair(LENS)));
             }
             rays.origin = to_world.vector(rays.origin) + splat3(view.transform.translation);
             rays.direction = normalize(to_world.vector(rays.direction));

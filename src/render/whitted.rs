@@ -227,8 +227,12 @@ impl Whitted {
         if settings.soft_shadows && !source.extended {
             tracer.soften(&mut incident, live, sampler, dimension);
         }
-        self.shadows.rays[index] =
-            tracer.shadow_rays(&incident, live, time, !source.extended && !settings.soft_shadows);
+        self.shadows.rays[index].assign(&tracer.shadow_rays(
+            &incident,
+            live,
+            time,
+            !source.extended && !settings.soft_shadows,
+        ));
         self.shadows.light[index] = light;
     }
 
@@ -240,7 +244,7 @@ impl Whitted {
         else {
             return;
         };
-        let strengths = branches.map(|branch| max_component(branch.weight.abs()));
+        let strengths = [max_component(branches[0].weight.abs()), max_component(branches[1].weight.abs())];
         let per_strength = state.share / (strengths[0] + strengths[1]).fast_max(splat(1.0));
         for (which, branch) in branches.iter().enumerate() {
             let share = strengths[which] * per_strength;

@@ -20,8 +20,38 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     #[inline(always)]
     fn map_fields(&self, mut change: impl FnMut(f32x8) -> f32x8) -> Self {
         let mut result = Self::ZERO;
-        result.zip(self, &mut |result, field| *result = change(field));
+        result.zip(
+            self,
+            &mut super::inlined(
+                #[inline(always)]
+                |result: &mut f32x8, field| *result = change(field),
+            ),
+        );
         result
+    }
+
+    /// Assigns field by field. The compiler turns a plain assignment of over eight vectors into a library call.
+    #[inline(always)]
+    fn assign(&mut self, other: &Self) {
+        self.zip(
+            other,
+            &mut super::inlined(
+                #[inline(always)]
+                |own: &mut f32x8, other| *own = other,
+            ),
+        );
+    }
+
+    /// Takes the `lanes` of `other`, and keeps the rest.
+    #[inline(always)]
+    fn assign_where(&mut self, lanes: Mask8, other: &Self) {
+        self.zip(
+            other,
+            &mut super::inlined(
+                #[inline(always)]
+                |own: &mut f32x8, other| *own = lanes.0.blend(other, *own),
+            ),
+        );
     }
 
     /// The value in one lane, copied to all eight.

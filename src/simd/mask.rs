@@ -76,7 +76,7 @@ impl Mask8 {
     /// `yes` in the set lanes and `no` in the others.
     #[inline(always)]
     pub fn select<T: Lanes>(self, yes: T, mut no: T) -> T {
-        no.zip(&yes, &mut |no, yes| *no = self.0.blend(yes, *no));
+        no.assign_where(self, &yes);
         no
     }
 

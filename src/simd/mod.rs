@@ -4,7 +4,9 @@
 
 mod cpu;
 mod lanes;
+mod list;
 mod mask;
+mod pages;
 mod stream;
 mod table;
 
@@ -12,7 +14,9 @@ use bytemuck::cast;
 
 pub use cpu::{INSTRUCTION_SET, permute, reverse_bits};
 pub use lanes::Lanes;
+pub(crate) use list::List;
 pub use mask::{Compare, Mask8, set_bits};
+pub(crate) use pages::large_vec;
 pub use stream::Stream;
 pub use table::Table;
 pub use ultraviolet::{Vec2x8, Vec3x8, f32x8};
@@ -32,6 +36,23 @@ pub fn splat(value: f32) -> f32x8 {
 pub fn per_lane<T>(mut make: impl FnMut(usize) -> T) -> [T; 8] {
     // Spelt out because `array::from_fn` is not reliably inlined around large closures.
     [make(0), make(1), make(2), make(3), make(4), make(5), make(6), make(7)]
+}
+
+/// One lane of each of several vectors, copied to all eight. From memory, each is a single load.
+#[inline(always)]
+pub fn splat_lanes<const N: usize>(vectors: [&f32x8; N], lane: usize) -> [f32x8; N] {
+    let mut result = [splat(0.0); N];
+    for index in 0..N {
+        result[index] = splat(vectors[index].as_array_ref()[lane % 8]);
+    }
+    result
+}
+
+/// Returns `closure`. Only a closure that is an argument may carry `#[inline(always)]`, and wide ones need it: the
+/// compiler overrates their size and would pass their vectors through memory.
+#[inline(always)]
+pub fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 /// Whole numbers below 2³¹ as floats.
@@ -60,22 +81,71 @@ pub fn gather(values: &[f32], index: u32x8) -> f32x8 {
     f32x8::new(per_lane(|lane| values[index[lane] as usize]))
 }
 
+/// For each mask: the numbers of its set lanes, and for each lane the count of set ones before it.
+static ORDERS: [[[u8; 8]; 256]; 2] = {
+    let (mut orders, mut entry) = ([[[0; 8]; 256]; 2], 0);
+    while entry < 256 * 8 {
+        let (bits, lane): (usize, _) = (entry / 8, entry % 8);
+        let earlier = (bits & ((1 << lane) - 1)).count_ones() as u8;
+        if bits >> lane & 1 == 1 {
+            orders[0][bits][earlier as usize] = lane as u8;
+        }
+        orders[1][bits][lane] = earlier;
+        entry += 1;
+    }
+    orders
+};
+
 /// Lane numbers that bring the lanes set in `bits` to the front, in order.
 #[inline(always)]
 pub fn compaction(bits: u8) -> u32x8 {
-    static ORDERS: [[u8; 8]; 256] = {
-        let mut orders = [[0; 8]; 256];
-        let mut entry = 0;
-        while entry < 256 * 8 {
-            let (bits, lane) = (entry / 8, entry % 8);
-            if bits >> lane & 1 == 1 {
-                orders[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
-            }
-            entry += 1;
-        }
-        orders
-    };
-    cpu::widen(&ORDERS[bits as usize])
+    cpu::widen(&ORDERS[0][bits as usize])
+}
+
+/// Lane numbers that spread the first lanes over those set in `bits`, in order.
+#[inline(always)]
+pub fn expansion(bits: u8) -> u32x8 {
+    cpu::widen(&ORDERS[1][bits as usize])
+}
+
+/// One of the first few vectors of an array, counted in 8-byte words. As an enum it is known to be in range, and in
+/// these units it fits an address as it is, so a lookup by it takes no instruction of its own.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Offset {
+    V0 = 0,
+    V1 = 4,
+    V2 = 8,
+    V3 = 12,
+    V4 = 16,
+    V5 = 20,
+    V6 = 24,
+}
+
+impl Offset {
+    /// The vector at this offset in `vectors`, which must have at least seven.
+    #[inline(always)]
+    pub fn of(self, vectors: &[f32x8]) -> f32x8 {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+            &bytemuck::cast_slice::<_, u64>(vectors)[self as usize..][..4],
+        ))
+    }
+}
+
+/// Eight triples as three vectors.
+#[inline(always)]
+pub fn unzip3(triples: [[f32; 3]; 8]) -> [f32x8; 3] {
+    let row = inlined(
+        #[inline(always)]
+        |lane: usize| {
+            let ([a, b, c], [d, e, f]) = (triples[lane], triples[lane + 4]);
+            f32x8::new([a, b, c, 0.0, d, e, f, 0.0])
+        },
+    );
+    let rows = [row(0), row(1), row(2), row(3)];
+    let outer = [cpu::even_lanes(rows[0], rows[1]), cpu::even_lanes(rows[2], rows[3])];
+    let middle = cpu::even_lanes(cpu::odd_lanes(rows[0], rows[1]), cpu::odd_lanes(rows[2], rows[3]));
+    [cpu::even_lanes(outer[0], outer[1]), middle, cpu::odd_lanes(outer[0], outer[1])]
 }
 
 /// Combines all lanes; every lane of the result holds the answer.

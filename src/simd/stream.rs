@@ -1,6 +1,6 @@
 //! A queue that packs the live lanes of many packets into few full ones.
 
-use super::{Compare, LANE_NUMBERS, Lanes, Mask8, compaction, per_lane, permute, u32x8};
+use super::{Compare, LANE_NUMBERS, Lanes, Mask8, compaction, expansion, f32x8, inlined, permute, u32x8};
 
 /// Values appended lane by lane and read back as packets of eight. Only the last packet has gaps.
 #[derive(Clone, Debug)]
@@ -42,11 +42,20 @@ impl<W: Lanes> Stream<W> {
         let [current, overflow] = &mut self.packets[packet..packet + 2] else { unreachable!() };
         let order = permute(compaction(live.bits()), LANE_NUMBERS - u32x8::splat(filled as u32));
         let kept = Mask8::first(filled);
-        *overflow = values.map_fields(
-            #[inline(always)]
-            |field| permute(field, order),
+        overflow.zip(
+            values,
+            &mut inlined(
+                #[inline(always)]
+                |old: &mut f32x8, new| *old = permute(new, order),
+            ),
         );
-        current.zip(overflow, &mut |old, new| *old = kept.select(*old, new));
+        current.zip(
+            overflow,
+            &mut inlined(
+                #[inline(always)]
+                |old: &mut f32x8, new| *old = kept.select(*old, new),
+            ),
+        );
         self.len += live.count() as usize;
     }
 
@@ -69,8 +78,7 @@ impl<W: Lanes> Stream<W> {
     /// `packets` may be any results that were worked out packet by packet from a stream.
     #[inline(always)]
     pub fn expand(packets: &[W], first: usize, live: Mask8) -> W {
-        let earlier = |lane: usize| (live.bits() & ((1 << lane) - 1)).count_ones();
-        let places = u32x8::new(per_lane(earlier)) + u32x8::splat(first as u32 % 8);
+        let places = expansion(live.bits()) + u32x8::splat(first as u32 % 8);
         let from = |packet: usize| packets[packet.min(packets.len() - 1)].map_fields(|field| permute(field, places));
         places.lt(u32x8::splat(8)).select(from(first / 8), from(first / 8 + 1))
     }
