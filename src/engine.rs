@@ -83,6 +83,12 @@ impl Scene {
         Ok(&self.flat)
     }
 
+    /// As [`update`](Self::update), keeping nothing of the last one. Refitted trees get their full speed back.
+    pub fn rebuild(&mut self) -> Result<&FlatScene> {
+        self.flat = FlatScene::default();
+        self.update()
+    }
+
     /// The result of the last update.
     pub fn flat(&self) -> &FlatScene {
         &self.flat

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::values::{choice, not_negative, number, point, positive, size};
-use super::{check, render, types};
+use super::{bench, check, render, types};
 use crate::image::ToneMap;
 use crate::math::Vec3;
 use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
@@ -33,6 +33,8 @@ pub(super) enum Command {
     Render(Box<render::RenderArgs>),
     /// Load a scene, and list what it holds
     Check(check::CheckArgs),
+    /// Measure packet throughput on a scene, or on built-in ones
+    Bench(bench::BenchArgs),
     /// List the types that scene files can name, with their parameters
     Types(types::TypesArgs),
     /// Print a completion script for a shell
@@ -46,7 +48,7 @@ pub(super) enum Command {
 
 impl Command {
     /// Listed, so that telling a command from a scene's name does not need the whole parser.
-    pub const NAMES: [&str; 6] = ["render", "check", "types", "completions", "man", "help"];
+    pub const NAMES: [&str; 7] = ["render", "check", "bench", "types", "completions", "man", "help"];
 }
 
 /// The manual page in roff: the program, then each command's arguments.

@@ -1,6 +1,7 @@
 //! The command line. Hand [`main`] your own [`Registry`] to get every command with your types included.
 
 mod args;
+mod bench;
 mod check;
 mod job;
 mod layers;
@@ -119,6 +120,7 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
     match command {
         Command::Render(args) => render::run(&args, registry),
         Command::Check(args) => check::run(&args, registry),
+        Command::Bench(args) => bench::run(&args, &registry),
         Command::Types(args) => types::run(&args, &registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -29,10 +29,19 @@ pub(super) fn megabytes(bytes: usize) -> String {
     format!("{:.2} MB", bytes as f64 / 1e6)
 }
 
+/// The value under `key` in one of the files in which Linux describes the machine and the process.
+pub(super) fn system_figure(file: &str, key: &str) -> Option<String> {
+    let text = std::fs::read_to_string(file).ok()?;
+    text.lines().find_map(|line| Some(line.strip_prefix(key)?.split_once(':')?.1.trim().to_owned()))
+}
+
 /// The most memory that the process has held, where the system tells.
 fn peak_bytes() -> Option<usize> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok().map(|kibibytes: usize| kibibytes * 1024)
+    system_figure("/proc/self/status", "VmHWM")?
+        .strip_suffix(" kB")?
+        .parse()
+        .ok()
+        .map(|kibibytes: usize| kibibytes * 1024)
 }
 
 impl Stats {

@@ -1,5 +1,9 @@
 //! The rays that benchmarks trace: the kinds that a renderer makes, in the order in which it makes them.
 
+mod scenes;
+
+pub use scenes::{Builder, SCENES, field, rock};
+
 use crate::flat::{FlatScene, View};
 use crate::math::{Frame8, Ray8, Surface8, Vec3, dot, normalize, reflect, splat3};
 use crate::query::Schedule;
