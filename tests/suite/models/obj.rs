@@ -105,7 +105,6 @@ fn faults_are_refused_at_their_word() {
         ("f 1 2 -4", 7, "-1 to -3"),
         ("f 1/1 2/1 3/1", 3, "no texture coordinate 1"),
         ("f 1 2", 6, "three corners"),
-        ("f 1//1 2//1 3\nvn 0 0 1", 3, "same form"),
         ("f 1 2 3/", 8, "cut off"),
         ("surf 0 1 0 1 1 2 3", 1, "polygons"),
         ("usemlt red", 1, "usemtl"),
@@ -114,6 +113,7 @@ fn faults_are_refused_at_their_word() {
         assert_eq!(error.position(), Some((5, column)), "{line}");
     }
     refusal(Scene::from_bytes("a.obj", THREE), &["face"]);
+    refusal(Scene::from_bytes("a.obj", SQUARE.strip_suffix("/4\n").unwrap()), &["a.obj:9", "cut off"]);
 }
 
 #[test]

@@ -98,6 +98,25 @@ fn strips_restart_and_keep_their_winding() {
 }
 
 #[test]
+fn plain_binary_triangles_may_be_followed_by_anything() {
+    let header = format!("{POSITIONS}{}", FACE.replace('1', "3"));
+    let square = vec![("float", vec![0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0])];
+    let face = |corners: &[f64]| vec![("uchar", vec![corners.len() as f64]), ("int", corners.to_vec())];
+    for format in FORMATS {
+        let with_first = |first| {
+            file(
+                format,
+                &header,
+                "\n",
+                &[square.clone(), face(first), face(&[0.0, 1.0, 2.0, 3.0]), face(&[0.0, 2.0, 3.0])],
+            )
+        };
+        assert_eq!(areas(&mesh("a.ply", with_first(&[0.0, 1.0, 2.0]))), [Vec3::new(0.0, 0.0, 0.5); 4]);
+        refusal(Scene::from_bytes("a.ply", with_first(&[0.0, 1.0, 4.0])), &["face 1 of 3", "0 to 3"]);
+    }
+}
+
+#[test]
 fn a_dart_is_not_fanned() {
     let mesh = mesh("a.ply", text(&format!("{POSITIONS}{FACE}"), "0 0 0\n2 1 0\n4 0 0\n2 3 0\n4 0 1 2 3"));
     assert_eq!(areas(&mesh), [Vec3::new(0.0, 0.0, 2.0); 2]);

@@ -65,6 +65,14 @@ fn a_flat_model_is_seen_face_on() {
 }
 
 #[test]
+fn a_sign_is_seen_from_its_detailed_side() {
+    let board = "v 0 0 0.1\nv 2 0 0.1\nv 0 2 0.1\nf 1 2 3\n";
+    let letters = "v 0 0 0\nv 0 1 0\nv 1 0 0\nf -3 -2 -1\n".repeat(3);
+    let back = camera(&mut open(&(board.to_owned() + &letters), LoadOptions::default())).linear.cols[2];
+    assert_near(back, -Vec3::unit_z(), 1e-5);
+}
+
+#[test]
 fn a_lit_room_gets_no_sky_and_is_seen_through_its_open_side_or_from_within() {
     let lamp = "mtllib a.mtl\nusemtl lamp\nv -.3 .99 -.3\nv .3 .99 -.3\nv .3 .99 .3\nv -.3 .99 .3\nf -4 -3 -2 -1\n";
     let room = |without| open(&(cube(Transform::IDENTITY, without) + lamp), LoadOptions::default());

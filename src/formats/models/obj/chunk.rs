@@ -71,8 +71,8 @@ pub(super) struct Chunk {
     pub changes: Vec<(usize, Change)>,
     /// The first point, line or curve.
     pub first_line: Option<Span>,
-    /// The first face that has normals at only some of its corners.
-    pub first_without_normals: Option<Span>,
+    /// The first face that has normals or texture coordinates at only some of its corners.
+    pub first_mixed: Option<Span>,
     /// The highest index into each list. An index that cannot be judged without `counts` is higher than any.
     highest: [u64; 3],
     counts: Option<Counts>,
@@ -112,6 +112,7 @@ impl Chunk {
         let Some((keyword, span)) = words.word() else { return Ok(()) };
         match keyword {
             b"v" => self.vertex(&mut words),
+            b"f" if self.plain_triangle(words.clone()).is_some() => Ok(()),
             b"f" | b"fo" => self.face(&mut words),
             b"vn" => {
                 self.normals.push(words.numbers::<3>()?.into());
@@ -146,6 +147,17 @@ impl Chunk {
         finish(words)
     }
 
+    /// A short cut for `f 1 2 3`, which is most of any large scan. `None` leaves the line to [`face`](Self::face).
+    #[inline(always)]
+    fn plain_triangle(&mut self, mut words: Words) -> Option<()> {
+        let mut triangle = [0; 3];
+        for corner in &mut triangle {
+            let index = words.eat(b' ').then(|| words.digits())??;
+            *corner = self.resolve(0, index).ok()?;
+        }
+        (!words.more()).then(|| self.faces.triangles.push(triangle))
+    }
+
     #[inline(always)]
     fn face(&mut self, words: &mut Words) -> Result<()> {
         self.corners.iter_mut().for_each(Vec::clear);
@@ -164,14 +176,9 @@ impl Chunk {
         if positions.len() < 3 {
             return Err(words.expected("at least three corners"));
         }
-        // A face with all its vertices and texture coordinates can do without normals: it is shaded flat.
         let is_partial = |corners: &[u32]| (1..positions.len()).contains(&corners.len());
         if is_partial(uvs) || is_partial(normals) {
-            let span = first + 1..words.position();
-            if uvs.len() < positions.len() {
-                return Err(Error::at(span, "expected all of a face's corners in the same form"));
-            }
-            self.first_without_normals.get_or_insert(span);
+            self.first_mixed.get_or_insert(first + 1..words.position());
         }
         self.faces.push(positions);
         for (corners, list) in [(uvs, &mut self.faces.uvs), (normals, &mut self.faces.normals)] {

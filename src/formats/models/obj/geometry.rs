@@ -30,7 +30,7 @@ impl Geometry {
             changes.extend(chunk.changes.drain(..).map(|(before, change)| (triangles + before, change)));
             triangles += chunk.faces.triangles.len();
         }
-        if text.ends_with('/') && text.rsplit(['\n', '\r']).next().is_some_and(|line| line.starts_with("f ")) {
+        if ends_within_a_face(text) {
             return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
         }
         if triangles == 0 {
@@ -38,13 +38,21 @@ impl Geometry {
             return Err(Error::at(end..end, "expected at least one face (`f`), found none"));
         }
         let lines = chunks.iter().find_map(|chunk| chunk.first_line.clone()).map(|span| Error::at(span, NO_SURFACE));
-        let flat = chunks.iter().find_map(|chunk| chunk.first_without_normals.clone()).map(|span| {
-            Error::at(span, "a face lacks some of its normals, and is shaded flat")
+        let flat = chunks.iter().find_map(|chunk| chunk.first_mixed.clone()).map(|span| {
+            Error::at(span, "a face has normals or texture coordinates at only some corners, so those are not used")
                 .help("if this is the last line, the file may be cut off")
         });
         let warnings = lines.into_iter().chain(flat).collect();
         Ok(Self { mesh: assemble(&mut chunks)?, changes, warnings })
     }
+}
+
+/// Whether the text stops after a slash, or in a vertex index that the face's form would have a slash follow.
+fn ends_within_a_face(text: &str) -> bool {
+    let line = text.rsplit(['\n', '\r']).next().unwrap_or_default();
+    let last_word = line.rsplit([' ', '\t']).next().unwrap_or_default();
+    let is_bare = !last_word.is_empty() && !last_word.contains('/');
+    line.starts_with("f ") && !line.contains('#') && (line.ends_with('/') || line.contains('/') && is_bare)
 }
 
 /// Blanks out each backslash that ends a line, and the line break after it. Nothing moves, so spans stay right.

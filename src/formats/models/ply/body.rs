@@ -162,13 +162,22 @@ impl Body {
         let lacks = |what| Err(Error::at(element.span.clone(), format!("expected `{name}` to have {what}")));
         let (color_scale, has_corners) =
             (record.color_scale(), record.fields.iter().any(|field| matches!(field.0, Role::Corners(_))));
+        let done = match record.fields[..] {
+            [(Role::Slot(0), Type::F32), (Role::Slot(1), Type::F32), (Role::Slot(2), Type::F32)] => {
+                values.plain_vertices(element.count, &mut self.positions)
+            }
+            [(Role::Corners(Type::U8), Type::I32 | Type::U32)] if name == "face" => {
+                values.plain_triangles(element.count, vertices as u32, &mut self.faces.triangles)
+            }
+            _ => 0,
+        };
         match name {
             "vertex" if record.has(POSITION, 3).is_none() => lacks("the properties `x`, `y` and `z`"),
             "face" | "tristrips" if !has_corners => lacks("the list `vertex_indices`"),
             "vertex" => {
                 let (has_normals, has_uvs) = (record.has(NORMAL, 3).is_some(), record.has(UV, 2).is_some());
-                self.positions.reserve_exact(element.count);
-                each(element, record, values, |record| {
+                self.positions.reserve_exact(element.count - done);
+                each((element, done), record, values, |record| {
                     self.positions.push(record.vector(POSITION));
                     self.normals.extend(has_normals.then(|| record.vector(NORMAL)));
                     self.uvs.extend(has_uvs.then(|| Vec2::new(record.slots[UV], 1.0 - record.slots[UV + 1])));
@@ -176,12 +185,12 @@ impl Body {
                     Ok(())
                 })
             }
-            "face" => each(element, record, values, |record| self.face(record, color_scale)),
-            "tristrips" => each(element, record, values, |record| {
+            "face" => each((element, done), record, values, |record| self.face(record, color_scale)),
+            "tristrips" => each((element, done), record, values, |record| {
                 self.faces.triangles.extend(record.corners.split(|&index| index == u32::MAX).flat_map(strip));
                 Ok(())
             }),
-            _ => each(element, record, values, |_| Ok(())),
+            _ => each((element, done), record, values, |_| Ok(())),
         }
     }
 
@@ -241,15 +250,15 @@ impl Body {
     }
 }
 
-/// Reads an element's records. An error says which one it was in, since binary data has no lines.
+/// Reads an element's records after the first `done`. An error says which one it was in, since binary data has no lines.
 #[inline(always)]
 fn each(
-    element: &Element,
+    (element, done): (&Element, usize),
     mut record: Record,
     values: &mut impl Values,
     mut add: impl FnMut(&Record) -> Result<()>,
 ) -> Result<()> {
-    for number in 1..element.count + 1 {
+    for number in done + 1..element.count + 1 {
         let outcome = record.read(values).and_then(|()| add(&record));
         outcome.map_err(|error| {
             error.context(format_args!("{} {number} of {}", shortened(&element.name), element.count))

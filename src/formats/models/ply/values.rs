@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::header::Type;
 use crate::diagnostic::{Error, Result};
 use crate::formats::words::Words;
+use crate::math::Vec3;
 
 /// A cursor over a file's data.
 pub(super) trait Values {
@@ -22,6 +23,17 @@ pub(super) trait Values {
 
     /// Fails if there is data that the header did not announce.
     fn finish(&mut self) -> Result<()>;
+
+    /// A short cut through records of three floats. It reads up to `count`, stops before any that is wrong, and returns
+    /// how many it has read.
+    fn plain_vertices(&mut self, _count: usize, _positions: &mut Vec<Vec3>) -> usize {
+        0
+    }
+
+    /// The same for records of the byte 3 and three 32-bit indices below `vertices`.
+    fn plain_triangles(&mut self, _count: usize, _vertices: u32, _triangles: &mut Vec<[u32; 3]>) -> usize {
+        0
+    }
 }
 
 #[cold]
@@ -89,6 +101,28 @@ impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
         Ok(bytes)
     }
 
+    /// Reads records of `SIZE` bytes that end in three 32-bit words, for as long as `read` accepts them.
+    #[inline(always)]
+    fn run<T, const SIZE: usize>(
+        &mut self,
+        count: usize,
+        list: &mut Vec<T>,
+        read: impl Fn(u8, [u32; 3]) -> Option<T>,
+    ) -> usize {
+        let (records, before) = (self.0.as_chunks::<SIZE>().0, list.len());
+        let read_record = |record: &[u8; SIZE]| {
+            let word = |at: usize| {
+                let word = u32::from_le_bytes(record[SIZE - 12..].as_chunks().0[at]);
+                if BIG_ENDIAN { word.swap_bytes() } else { word }
+            };
+            read(record[0], [word(0), word(1), word(2)])
+        };
+        list.reserve(count.min(records.len()));
+        list.extend(records.iter().take(count).map_while(read_record));
+        self.0 = &self.0[(list.len() - before) * SIZE..];
+        list.len() - before
+    }
+
     #[inline(always)]
     fn whole(&mut self, kind: Type) -> Result<i64> {
         Ok(match kind {
@@ -135,6 +169,19 @@ impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
 
     fn room(&self, record: impl Iterator<Item = Type>) -> usize {
         self.0.len() / record.map(Type::size).sum::<usize>()
+    }
+
+    fn plain_vertices(&mut self, count: usize, positions: &mut Vec<Vec3>) -> usize {
+        self.run::<_, 12>(count, positions, |_, bits| {
+            let [x, y, z]: [f32; 3] = bytemuck::cast(bits);
+            (x.is_finite() && y.is_finite() && z.is_finite()).then(|| Vec3::new(x, y, z))
+        })
+    }
+
+    fn plain_triangles(&mut self, count: usize, vertices: u32, triangles: &mut Vec<[u32; 3]>) -> usize {
+        self.run::<_, 13>(count, triangles, |length, [a, b, c]| {
+            (length == 3 && a.max(b).max(c) < vertices).then_some([a, b, c])
+        })
     }
 
     /// Some programs pad the end, or add a line break.

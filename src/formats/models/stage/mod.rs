@@ -74,7 +74,7 @@ fn add_sky(world: &mut World) {
     let tilt = Transform::rotation(Vec3::unit_x(), -90.0).then(Transform::looking_at(Vec3::zero(), brightest));
     // The top rows of the image are a disc about 45 degrees wide, which gives an irradiance of about 1.8.
     let key = Image::from_fn([4, 32], |_, row| if row < 4 { [4.0, 4.0, 4.0, 1.0] } else { [0.0, 0.0, 0.0, 1.0] });
-    let fill = Sky { top: Vec3::broadcast(0.55), bottom: Vec3::broadcast(0.12) };
+    let fill = Sky { top: Vec3::broadcast(0.62), bottom: Vec3::zero() };
     world.spawn((Name::from("sky"), tilt, fill, EnvironmentMap::new(key.into())));
 }
 

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use hecs::{Satisfies, World};
 use rayon::prelude::*;
+use ultraviolet::Vec4;
+use wide::f32x4;
 
 use crate::light::Emissive;
 use crate::math::{Aabb, Transform, Vec3};
@@ -28,15 +30,23 @@ pub(super) struct Patch {
 impl Patch {
     const EMPTY: Self = Self { bounds: Aabb::EMPTY, facing: Vec3::broadcast(0.0), shadow: Vec3::broadcast(0.0) };
 
-    #[inline(always)]
-    fn of_triangle([a, b, c]: [Vec3; 3]) -> Self {
-        let (facing, pick) =
-            ((b - a).cross(c - a) * 0.5, |x: f32, y: f32, low: bool| if (x < y) == low { x } else { y });
-        let extreme = |low| Vec3::from([0, 1, 2].map(|axis| pick(pick(a[axis], b[axis], low), c[axis], low)));
-        Self { bounds: Aabb { min: extreme(true), max: extreme(false) }, facing, shadow: facing.abs() }
+    /// Every triangle of a model passes through here, so each corner is one SIMD value.
+    fn of(triangles: &[[u32; 3]], positions: &[Vec3]) -> Self {
+        let wide = |point: Vec3| f32x4::new([point.x, point.y, point.z, 0.0]);
+        let (mut min, mut max) = (wide(Aabb::EMPTY.min), wide(Aabb::EMPTY.max));
+        let (mut facing, mut shadow) = (f32x4::ZERO, f32x4::ZERO);
+        for &[a, b, c] in triangles {
+            let [a, b, c] = [positions[a as usize], positions[b as usize], positions[c as usize]];
+            let area = wide((b - a).cross(c - a));
+            let [a, b, c] = [wide(a), wide(b), wide(c)];
+            (min, max) = (min.fast_min(a.fast_min(b).fast_min(c)), max.fast_max(a.fast_max(b).fast_max(c)));
+            (facing, shadow) = (facing + area, shadow + area.abs());
+        }
+        let narrow = |value: f32x4| Vec4::from(value.to_array()).xyz();
+        let bounds = Aabb { min: narrow(min), max: narrow(max) };
+        Self { bounds, facing: narrow(facing) / 2.0, shadow: narrow(shadow) / 2.0 }
     }
 
-    #[inline(always)]
     fn join(self, other: Self) -> Self {
         let bounds = self.bounds.union(other.bounds);
         Self { bounds, facing: self.facing + other.facing, shadow: self.shadow + other.shadow }
@@ -56,9 +66,7 @@ impl Patch {
 
 fn patches_of(mesh: &Mesh, run: usize) -> Vec<Patch> {
     let positions = mesh.positions();
-    let of_triangle = |triangle: &[u32; 3]| Patch::of_triangle(triangle.map(|index| positions.values[index as usize]));
-    let of_run = |run: &[[u32; 3]]| run.iter().map(of_triangle).fold(Patch::EMPTY, Patch::join);
-    positions.indices.par_chunks(run).with_min_len(256).map(of_run).collect()
+    positions.indices.par_chunks(run).with_min_len(256).map(|run| Patch::of(run, &positions.values)).collect()
 }
 
 /// All of a world's meshes, in world space.
@@ -99,7 +107,10 @@ impl Survey {
         // What is low and wide is usually a landscape or a set of things on a floor, which is better seen at a slant.
         let is_thin =
             |&axis: &usize| size[axis] < [0.15, 0.01, 0.15][axis] * size[(axis + 1) % 3].min(size[(axis + 2) % 3]);
-        (0..3).find(is_thin).map(|axis| Transform::IDENTITY.linear.cols[axis])
+        let axis = (0..3).find(is_thin)?;
+        // A sign or a relief has most of its triangles on its front.
+        let backwards = self.patches.iter().filter(|patch| patch.facing[axis] < -0.5 * patch.shadow[axis]).count();
+        Some(Transform::IDENTITY.linear.cols[axis] * if 3 * backwards > 2 * self.patches.len() { -1.0 } else { 1.0 })
     }
 
     /// Whether the low and the high side of the model's box along `axis` are mostly covered.
