@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Objects;
-use crate::math::{Transform, Vec3};
+use crate::math::{Transform, Vec3, splat3};
 use crate::query::{InstanceBvh, TriangleBvh, Triangles, gather_corners};
 use crate::shape::{Attribute, Mesh};
 use crate::simd::{Compare, Vec3x8, per_lane, u32x8};
@@ -62,7 +62,11 @@ impl Meshes {
         let first = parts.as_array_ref()[0];
         if parts.equals(u32x8::splat(first)).all() {
             let part = &self.parts[first as usize];
-            let positions = self.meshes[part.mesh as usize].positions();
+            let (positions, primitive) = (self.meshes[part.mesh as usize].positions(), primitives.as_array_ref()[0]);
+            if primitives.equals(u32x8::splat(primitive)).all() {
+                let [a, b, c] = positions.corners((primitive - part.first_triangle) as usize);
+                return [splat3(a), splat3(b), splat3(c)];
+            }
             return (&positions.values[..], &positions.indices[..])
                 .corners(primitives - u32x8::splat(part.first_triangle));
         }

@@ -11,6 +11,12 @@ fn blend([a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) -> Vec3x8 {
     a.mul_add(Vec3x8::broadcast(weights[0]), b.mul_add(Vec3x8::broadcast(weights[1]), c * weights[2]))
 }
 
+/// A power of two within a factor of 2 of `1 / value`, without waiting for a division.
+#[inline(always)]
+fn inverse_magnitude(value: f32x8) -> f32x8 {
+    bytemuck::cast(u32x8::splat(254 << 23) - (bytemuck::cast::<_, u32x8>(value) & u32x8::splat(255 << 23)))
+}
+
 impl Meshes {
     /// Fills in `surface` for hits on `parts`. Every lane must name a real triangle.
     #[inline(always)]
@@ -37,7 +43,7 @@ impl Meshes {
         let [a, b, c] = corners;
         let area = cross(b - a, c - a);
         // Scaling first keeps the squares of very small and very large areas in range.
-        let face = normalize(area * (handedness / max_component(area.abs())));
+        let face = normalize(area * (inverse_magnitude(max_component(area.abs())) * handedness));
         let along_ray = rays.at(hits.t);
         surface.position = face.mul_add(Vec3x8::broadcast(dot(face, a - along_ray)), along_ray);
         (surface.normal, surface.face_normal, surface.bulge, surface.object) = (face, face, Vec3x8::ZERO, parts);

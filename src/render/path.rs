@@ -7,7 +7,7 @@ use super::tracer::{Tracer, count_live};
 use crate::math::{Hit8, Ray8, any_positive, dot, luminance, max_component, splat3, to_axes};
 use crate::sampling::Sampler8;
 use crate::settings::Strategy;
-use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Stream, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Stream, Vec2x8, Vec3x8, f32x8, inlined, splat, u32x8};
 
 /// Packets that are traced and shaded together: enough to keep many rays in flight, and few enough to stay in cache.
 const CHUNK: usize = 256;
@@ -286,11 +286,14 @@ impl Chunk<'_> {
 #[inline(always)]
 fn scatter(tracer: &Tracer, sampler: &Sampler8, depth: u32) -> (Vec3x8, Vec3x8, f32x8, f32x8) {
     let (shading, surface, one) = (&tracer.shading, &tracer.surface, splat(1.0));
-    let spread = |chance: f32x8| {
-        let mut response = shading.scatter(surface, &sampler.pair(dimension(depth, Use::Direction)));
-        response.density *= chance;
-        (response.direction, (response.weight(), response.density))
-    };
+    let spread = inlined(
+        #[inline(always)]
+        |chance: f32x8| {
+            let mut response = shading.scatter(surface, &sampler.pair(dimension(depth, Use::Direction)));
+            response.density *= chance;
+            (response.direction, (response.weight(), response.density))
+        },
+    );
     let Some(branches) = shading.branches(surface, (sampler, dimension(depth, Use::Direction)), false) else {
         let (direction, (weight, density)) = spread(one);
         return (direction, weight, density, one);

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_1_PI, PI, TAU};
 
 use super::{Patch8, Shape};
-use crate::math::{Aabb, Ray8, Transform, Vec3, dot, length, splat3};
+use crate::math::{Aabb, Ray8, Transform, Vec3, cross, dot, length, splat3};
 use crate::params::rule::not_negative;
 use crate::simd::{Compare, Vec2x8, Vec3x8, f32x8, splat};
 
@@ -62,19 +62,16 @@ impl Shape for Sphere {
     /// After Haines et al., "Precision Improvements for Ray/Sphere Intersection" (Ray Tracing Gems, 2019).
     #[inline(always)]
     fn intersect(spheres: &Sphere8, rays: &Ray8) -> f32x8 {
-        let (inward, scale) = (spheres.center - rays.origin, splat(1.0) / dot(rays.direction, rays.direction));
-        let middle = dot(inward, rays.direction) * scale;
-        let passing = rays.direction.mul_add(Vec3x8::broadcast(-middle), inward);
+        let (inward, squared_length) = (spheres.center - rays.origin, dot(rays.direction, rays.direction));
+        let (along, passing) = (dot(inward, rays.direction), cross(inward, rays.direction));
         let (squared_radius, power) = (spheres.radius * spheres.radius, spheres.power(rays.origin));
         // Each form of the discriminant cancels badly where the other does not.
-        let from_afar = (squared_radius - dot(passing, passing)) * scale;
-        let discriminant = power.lt(squared_radius).select(middle.mul_sub(middle, power * scale), from_afar);
-        if discriminant.ge(0.0).none() {
-            return splat(f32::INFINITY);
-        }
-        let farther = middle + discriminant.sqrt().copysign(middle);
-        let nearer = power * scale / farther;
-        nearer.gt(0.0).select(nearer, farther)
+        let from_afar = squared_radius.mul_sub(squared_length, dot(passing, passing));
+        let discriminant = power.lt(squared_radius).select(along.mul_sub(along, power * squared_length), from_afar);
+        // The roots are `power / sum`, which is nearer to 0, and `sum / squared_length`.
+        let sum = along + discriminant.sqrt().copysign(along);
+        let (above, below) = (power * along).gt(0.0).select((power, sum), (sum, squared_length));
+        above / below
     }
 
     #[inline(always)]
