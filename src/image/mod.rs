@@ -2,6 +2,7 @@
 
 mod display;
 mod picture;
+mod plain_ppm;
 mod read;
 mod write;
 

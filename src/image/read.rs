@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::plain_ppm::PlainPpm;
 use super::{Picture, check_size};
 use crate::diagnostic::{Error, Result};
 use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, u32x8};
@@ -43,6 +44,13 @@ impl Image {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.starts_with(&exr::meta::magic_number::BYTES) {
             return Picture::read_exr(bytes).map(|(picture, _)| Self::from(&picture));
+        }
+        if let Some(ppm) = PlainPpm::read(bytes).transpose()? {
+            let texels = match ppm.white {
+                255 => Texels::Bytes(ppm.texels(255, |level| level.min(255) as u8)),
+                white => Texels::Floats(ppm.texels(1.0, |level| (f32::from(level) / white as f32).min(1.0)), true),
+            };
+            return Ok(Self { size: ppm.size, texels });
         }
         let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;

@@ -1,7 +1,11 @@
 //! Every test that uses the public API or the binary, in one executable so that it links once.
 
+mod cli;
 mod course;
+mod light_transport;
 mod lines;
 mod models;
+mod project;
 mod queries;
 mod support;
+mod world;
