@@ -6,6 +6,12 @@ use std::collections::hash_map::Entry;
 
 use super::tree::Node;
 use crate::diagnostic::{Error, Result, Span, shortened};
+use crate::scene::Name;
+
+/// What messages call an object or a light: its tag and its id, such as `Sphere 2`.
+pub fn entity_name(node: Node) -> Name {
+    Name(node.get("id").map_or_else(|| node.name().to_owned(), |id| [node.name(), " ", id.text()].concat()))
+}
 
 pub struct Ids<'t, T> {
     /// What messages call the kind.

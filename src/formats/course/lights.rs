@@ -3,6 +3,7 @@
 use hecs::{EntityBuilder, World};
 
 use super::assets::Images;
+use super::ids::entity_name;
 use super::layout::Layout;
 use super::transforms::Transforms;
 use super::tree::Node;
@@ -45,7 +46,7 @@ pub fn spawn(
         if transform != Transform::IDENTITY {
             light.add(transform);
         }
-        world.spawn(light.build());
+        world.spawn(light.add(entity_name(node)).build());
     }
     Ok(scene.section("Lights").any(|node| node.is("SphericalDirectionalLight")))
 }

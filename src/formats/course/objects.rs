@@ -3,6 +3,7 @@
 use hecs::EntityBuilder;
 
 use super::geometry::Geometry;
+use super::ids::entity_name;
 use super::instances::Meshes;
 use super::layout::Layout;
 use super::materials::{Look, Materials};
@@ -15,7 +16,7 @@ use crate::material::Phong;
 use crate::math::{Transform, Vec3};
 use crate::params::rule::{direction, not_negative};
 use crate::registry::Loading;
-use crate::scene::{MaterialRef, Motion, Name};
+use crate::scene::{MaterialRef, Motion};
 use crate::shape::{Plane, Sphere};
 use crate::texture::Space;
 
@@ -80,10 +81,7 @@ impl<'t> Spawner<'t, '_, '_> {
         if let Some(blur) = object.get("MotionBlur") {
             self.entity.add(Motion { shift: blur.value()? });
         }
-        if let Some(id) = object.get("id") {
-            self.entity.add(Name([object.name(), " ", id.text()].concat()));
-        }
-        self.loading.world.spawn(self.entity.build());
+        self.loading.world.spawn(self.entity.add(entity_name(object)).build());
         Ok(())
     }
 
@@ -129,7 +127,7 @@ impl<'t> Spawner<'t, '_, '_> {
             }
             _ => {
                 let shape = registered::shape(object, self.loading.registry, KINDS.map(|kind| kind.0))?;
-                shape.add(&registered::parameters(object, common!()), &mut (), &mut self.entity)?;
+                registered::add(shape, object, common!(), &mut self.entity)?;
             }
         }
         let look = (!object.is("LightSphere")).then(|| Look::of(object, None)).transpose()?;

@@ -1,5 +1,7 @@
 //! Shapes that are not the course's own: any in the registry can be written as a tag under `Objects`.
 
+use hecs::EntityBuilder;
+
 use super::tree::Node;
 use crate::diagnostic::{Error, Result, Span};
 use crate::params::{Data, Entry, Value};
@@ -42,10 +44,17 @@ pub fn shape<'r>(
     })
 }
 
-/// An element's members as a table, apart from the blank-separated `others`.
-pub fn parameters(node: Node, others: &str) -> Value {
+/// Adds a shape to an entity. The object's members are its parameters, apart from the blank-separated `others`.
+pub fn add(shape: &Type, object: Node, others: &str, entity: &mut EntityBuilder) -> Result<()> {
+    let own: Vec<_> = (shape.parameters)().iter().map(|parameter| camel_case(parameter.name)).collect();
+    object.only(&[&own.join(" "), others].join(" "))?;
+    shape.add(&parameters(object, others), &mut (), entity)
+}
+
+fn parameters(node: Node, others: &str) -> Value {
     let entry = |member: Node| Entry { key: snake_case(member.name()), span: member.span(), value: value(member) };
-    let entries = node.children().filter(|member| !member.is_among(others)).map(entry).collect();
+    let entries =
+        node.children().filter(|member| !member.is_among(others) && !member.is_skipped()).map(entry).collect();
     Value { data: Data::Table(entries), span: node.span() }
 }
 
