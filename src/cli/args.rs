@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::values::{choice, not_negative, number, point, positive, size};
-use super::{bench, check, render, types};
+use super::{bench, check, diff, pixel, render, types};
 use crate::image::ToneMap;
 use crate::math::Vec3;
 use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
@@ -35,6 +35,10 @@ pub(super) enum Command {
     Check(check::CheckArgs),
     /// Measure packet throughput on a scene, or on built-in ones
     Bench(bench::BenchArgs),
+    /// Compare two images
+    Diff(diff::DiffArgs),
+    /// Show every ray behind one pixel of a scene
+    Pixel(Box<pixel::PixelArgs>),
     /// List the types that scene files can name, with their parameters
     Types(types::TypesArgs),
     /// Print a completion script for a shell
@@ -48,7 +52,7 @@ pub(super) enum Command {
 
 impl Command {
     /// Listed, so that telling a command from a scene's name does not need the whole parser.
-    pub const NAMES: [&str; 7] = ["render", "check", "bench", "types", "completions", "man", "help"];
+    pub const NAMES: [&str; 9] = ["render", "check", "bench", "diff", "pixel", "types", "completions", "man", "help"];
 }
 
 /// The manual page in roff: the program, then each command's arguments.

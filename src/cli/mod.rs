@@ -3,10 +3,12 @@
 mod args;
 mod bench;
 mod check;
+mod diff;
 mod job;
 mod layers;
 mod meter;
 mod outputs;
+mod pixel;
 mod render;
 mod stats;
 mod types;
@@ -121,6 +123,8 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
         Command::Render(args) => render::run(&args, registry),
         Command::Check(args) => check::run(&args, registry),
         Command::Bench(args) => bench::run(&args, &registry),
+        Command::Diff(args) => diff::run(&args, &registry),
+        Command::Pixel(args) => pixel::run(&args, registry),
         Command::Types(args) => types::run(&args, &registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -7,6 +7,7 @@ mod lights;
 mod shading;
 mod syntax;
 mod textures;
+mod tools;
 
 use raypack::Scene;
 use raypack::image::Picture;
