@@ -67,6 +67,11 @@ pub use engine::Scene;
 pub use hecs;
 pub use registry::Registry;
 
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 /// What building and rendering a scene in code usually needs.
 pub mod prelude {
     pub use crate::camera::{Lens, Orthographic, Perspective};

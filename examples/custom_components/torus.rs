@@ -51,8 +51,8 @@ impl Shape for Torus {
     }
 }
 
-/// From the nearest point of the circle in the middle of the tube.
+/// From the nearest point of the circle in the middle of the tube. The nudge picks one for points on the axis.
 fn off_ring(major: f32x8, points: Vec3x8) -> Vec3x8 {
-    let level = Vec3x8::new(points.x, splat(0.0), points.z);
-    points - level * (major / length(level).max(splat(1e-12)))
+    let level = Vec3x8::new(points.x + 1e-12, splat(0.0), points.z);
+    points - level * (major / length(level))
 }

@@ -133,6 +133,10 @@ impl Beam {
             let same = own.origin.x.equals(origin.x) & own.origin.y.equals(origin.y) & own.origin.z.equals(origin.z);
             apart |= members & !same;
         }
+        // A broken first ray would make a broken reference point.
+        if self.members[packet].bits() >> lane & 1 == 0 {
+            return false;
+        }
         let mut slopes = [[0.0; 2]; 2];
         for minor in 0..2 {
             let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];

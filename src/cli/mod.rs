@@ -119,6 +119,13 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
             return Err(Error::new(format!("cannot start the threads: {cause}")).into());
         }
     }
+    let renders = matches!(&command, Command::Render(args) if !args.quiet) || matches!(command, Command::Bench(_));
+    if renders && crate::simd::cpu_is_underused() {
+        let rebuild = "RUSTFLAGS=\"-C target-cpu=x86-64-v3\"";
+        tell(format!(
+            "note: this raypack was built without AVX2, which this CPU has; build it with {rebuild} for about twice the speed"
+        ));
+    }
     match command {
         Command::Render(args) => render::run(&args, registry),
         Command::Check(args) => check::run(&args, registry),

@@ -2,7 +2,7 @@
 //! then one for each mesh instance.
 
 use super::shapes::{Request, with_pass};
-use super::{Census, FlatScene, Meshes, Objects, ShapeGroup};
+use super::{Census, FlatScene, Meshes, Objects, Part, ShapeGroup};
 use crate::math::{Aabb, Hit8, Ray8, Surface8};
 use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
 use crate::simd::{Compare, Lanes, Mask8, u32x8};
@@ -88,9 +88,11 @@ impl Geometry {
         (surface.live, surface.object, surface.to_viewer) = (live, objects, -rays.direction);
     }
 
+    /// Lights are weighed by the scene's size, so this must not depend on the shape of any tree.
     pub fn bounds(&self) -> Aabb {
-        let meshes =
-            self.meshes.merged.iter().map(Trace::bounds).chain(self.meshes.instances.iter().map(Trace::bounds));
+        let Meshes { trees, parts, merged_parts, merged, .. } = &self.meshes;
+        let placed = |part: &Part| Some(trees[part.mesh as usize].as_ref()?.bounds().transformed(&part.transform));
+        let meshes = merged.iter().map(Trace::bounds).chain(parts[*merged_parts..].iter().filter_map(placed));
         meshes.chain(self.shapes.iter().map(|(shapes, _)| shapes.bounds())).fold(Aabb::EMPTY, Aabb::union)
     }
 

@@ -15,8 +15,10 @@ use crate::scene::GlobalTransform;
 use crate::simd::{Lanes, Table, Vec2x8};
 
 impl Draft {
-    fn scene_radius(&self) -> f32 {
-        Some(self.scene.bounds().size().mag() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0)
+    fn scene_radius(&mut self) -> f32 {
+        let measure =
+            || Some(self.scene.bounds().size().mag() / 2.0).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+        *self.radius.get_or_insert_with(measure)
     }
 
     fn add_source(&mut self, entity: Entity, row: u32, power: f32, extended: bool) {
@@ -47,7 +49,8 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
         let turn = (turn != Transform::IDENTITY).then_some([turn, back]);
         let placed = PlacedEnvironment { environment: Arc::new(environment.clone()), turn, light };
         if light.is_some() {
-            draft.add_source(entity, 0, (PI * draft.scene_radius()).powi(2) * environment.mean(), true);
+            let power = (PI * draft.scene_radius()).powi(2) * environment.mean();
+            draft.add_source(entity, 0, power, true);
             draft.scene.lights.groups.push((Box::new(placed.clone()), draft.powers.len() as u32));
         } else {
             let (entity, first_row) = (entity.to_bits().get(), draft.scene.lights.environments.len() as u32);

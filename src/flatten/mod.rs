@@ -56,6 +56,7 @@ pub(crate) struct Draft {
     scene: FlatScene,
     work: Work,
     textured_world: bool,
+    radius: Option<f32>,
     old_shapes: Vec<Box<dyn ShapeGroup>>,
     /// By entity id: the number of the entity's own material, or 0, which is the default material's.
     material_numbers: Vec<u32>,

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use tempfile::NamedTempFile;
 
@@ -75,8 +76,22 @@ pub fn write_atomically<T>(path: &Path, durable: bool, write: impl FnOnce(&File)
 pub struct RowWriter(Sink);
 
 enum Sink {
-    Png(Box<png::StreamWriter<'static, File>>),
+    Png(Box<png::StreamWriter<'static, Watched>>, Arc<OnceLock<String>>),
     Ppm(File),
+}
+
+/// A file that remembers its first failure. The PNG encoder writes its last bytes while it is dropped, and loses
+/// any error from that.
+struct Watched(File, Arc<OnceLock<String>>);
+
+impl Write for Watched {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(bytes).map(|()| bytes.len()).inspect_err(|cause| _ = self.1.set(cause.to_string()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl RowWriter {
@@ -87,16 +102,17 @@ impl RowWriter {
             file.write_all(format!("P3\n{width} {height}\n255\n").as_bytes())?;
             return Ok(Self(Sink::Ppm(file)));
         }
-        let mut encoder = png::Encoder::new(file, width, height);
+        let failure = Arc::default();
+        let mut encoder = png::Encoder::new(Watched(file, Arc::clone(&failure)), width, height);
         encoder.set_color(if alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         encoder.set_compression(png::Compression::Fastest);
-        Ok(Self(Sink::Png(Box::new(encoder.write_header()?.into_stream_writer_with_size(1 << 16)?))))
+        Ok(Self(Sink::Png(Box::new(encoder.write_header()?.into_stream_writer_with_size(1 << 16)?), failure)))
     }
 
     /// Appends whole rows.
     pub fn write(&mut self, rows: &[u8]) -> io::Result<()> {
         match &mut self.0 {
-            Sink::Png(writer) => writer.write_all(rows),
+            Sink::Png(writer, _) => writer.write_all(rows),
             Sink::Ppm(file) => rows.chunks(3 << 13).try_for_each(|pixels| file.write_all(&as_text(pixels))),
         }
     }
@@ -104,7 +120,10 @@ impl RowWriter {
     /// Ends the file.
     pub fn finish(self) -> io::Result<()> {
         match self.0 {
-            Sink::Png(writer) => Ok(writer.finish()?),
+            Sink::Png(writer, failure) => {
+                writer.finish()?;
+                failure.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
+            }
             Sink::Ppm(_) => Ok(()),
         }
     }
@@ -112,7 +131,7 @@ impl RowWriter {
 
 /// One `r g b` line for each pixel. Formatting numbers one by one would take longer than rendering them.
 fn as_text(pixels: &[u8]) -> Vec<u8> {
-    static WORDS: std::sync::LazyLock<[([u8; 4], usize); 256]> = std::sync::LazyLock::new(|| {
+    static WORDS: LazyLock<[([u8; 4], usize); 256]> = LazyLock::new(|| {
         std::array::from_fn(|level| {
             let word = format!("{level:<4}");
             (std::array::from_fn(|at| word.as_bytes()[at]), word.trim_end().len() + 1)

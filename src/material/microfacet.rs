@@ -72,14 +72,15 @@ impl Facets8 {
         (near, possible.keep(self.visible(facet) * near * -far / dot(sum, sum).fast_max(splat(1e-12))))
     }
 
-    /// The view mirrored in `facet`, or refracted by it where `through`. Zero if that ends up on the wrong side.
+    /// The view mirrored in `facet`, or refracted by it where `through`. Zero if that is impossible or ends up on the
+    /// wrong side.
     #[inline(always)]
     pub fn bounce(&self, facet: Vec3x8, through: Mask8, ratio: f32x8) -> Vec3x8 {
         let near = dot(facet, self.to_viewer);
         let far = optics::far_cosine(near, ratio);
         let direction =
             through.select(optics::refract(self.to_viewer, facet, [near, far], ratio), reflect(self.to_viewer, facet));
-        (through ^ dot(direction, self.normal).gt(0.0)).keep(direction)
+        ((through ^ dot(direction, self.normal).gt(0.0)) & (!through | far.gt(0.0))).keep(direction)
     }
 }
 

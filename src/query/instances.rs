@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::cast;
 
 use super::flight::{self, Flight, Intake, PackedLeaves};
-use super::{Hooks, Kernels, Pass, Scratch, Trace, TriangleBvh};
+use super::{Hooks, Kernels, Pass, Scratch, TriangleBvh};
 use crate::bvh::{Beam, Bounds, Bvh, IDLE, Place, SLOTS, TILE, Walker};
 use crate::math::{Aabb, Hit8, Ray8, Transform, Transform8, Vec3, splat3};
 use crate::simd::{Lanes, Mask8, Table, Vec3x8, f32x8, per_lane, u32x8};
@@ -71,7 +71,7 @@ pub(super) fn plain_rays(row: [f32x8; 8]) -> Ray8 {
     Ray8 { time: row[6], ..Ray8::new(Vec3x8::new(row[0], row[1], row[2]), Vec3x8::new(row[3], row[4], row[5])) }
 }
 
-/// Instances, ready for [ray queries](Trace). A hit's `instance` is the place in the list given here.
+/// Instances, ready for [ray queries](super::Trace). A hit's `instance` is the place in the list given here.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -140,7 +140,7 @@ impl InstanceBvh {
     }
 
     fn set(&mut self, index: usize, Instance { mesh, transform, motion }: Instance) {
-        let (entry, bounds) = Entry8::place(mesh.bounds(), &transform, motion);
+        let (entry, bounds) = Entry8::place(Kernels::tree(&*mesh).bounds(), &transform, motion);
         self.entries.set(index as u32, &entry);
         self.boxes[index] = Bounds::new(bounds, index as u32);
         self.moving |= motion != Vec3::zero();

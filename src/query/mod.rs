@@ -86,7 +86,12 @@ pub trait Trace: Kernels {
     }
 }
 
-impl Trace for TriangleBvh {}
+impl Trace for TriangleBvh {
+    fn bounds(&self) -> Aabb {
+        self.exact_bounds
+    }
+}
+
 impl Trace for InstanceBvh {}
 
 /// Runs an any-hit `trace`, which settles the rays that hit something, and reports those as masks.

@@ -9,9 +9,10 @@ use super::triangle::{Facet8, Rotation8, range};
 use super::{Counter, Hooks, Kernels, Pass, silhouette};
 use crate::bvh::{Beam, Bounds, Bvh, PADDING};
 use crate::diagnostic::{Error, Result};
-use crate::math::{Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
+use crate::math::{Aabb, Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
 use crate::simd::{
-    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, f32x8, inlined, large_vec, per_lane, reduce, set_bits, splat, u32x8,
+    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, f32x8, inlined, large_vec, per_lane, reduce_each, set_bits, splat,
+    u32x8,
 };
 
 /// Triangles per task, below which handing work to another thread costs more than it saves.
@@ -99,12 +100,10 @@ impl Pack {
     }
 
     fn bounds(&self) -> Bounds {
-        let solid = self.solid();
-        let [x, y, z] = self.coordinates.map(|axis| {
-            let [low, high] = solid.select(range(axis), [splat(f32::MAX), splat(f32::MIN)]);
-            [reduce(low, f32x8::fast_min), reduce(high, f32x8::fast_max)].map(|end| end.to_array()[0])
-        });
-        Bounds::new(crate::math::Aabb { min: Vec3::new(x[0], y[0], z[0]), max: Vec3::new(x[1], y[1], z[1]) }, 0)
+        let ([x, y, z], solid) = (&self.coordinates, self.solid());
+        let (x, y, z) = (range(*x), range(*y), range(*z));
+        let ends = solid.select([x[0], y[0], z[0], -x[1], -y[1], -z[1]], [splat(Bounds::EMPTY.0.to_array()[0]); 6]);
+        Bounds(reduce_each([ends[0], ends[1], ends[2], ends[2], ends[3], ends[4], ends[5], ends[5]], f32x8::fast_min))
     }
 }
 
@@ -120,6 +119,8 @@ pub struct TriangleBvh {
     packs: Vec<Pack>,
     count: usize,
     cost_when_built: f32,
+    /// Unlike the tree's padded box, this does not depend on the tree's shape.
+    pub(super) exact_bounds: Aabb,
 }
 
 impl TriangleBvh {
@@ -182,7 +183,10 @@ impl TriangleBvh {
         let (tree, leaves) = Bvh::build(boxes, 8);
         let packs =
             leaves.into_par_iter().with_min_len(PARALLEL_TRIANGLES / 8).map(|ids| Pack::new(source, ids.into()));
-        Self { packs: collect_large(packs), count, cost_when_built: tree.cost(), tree }
+        let packs = collect_large(packs);
+        let boxes = packs.par_iter().with_min_len(PARALLEL_TRIANGLES).map(Pack::bounds);
+        let exact_bounds = boxes.reduce(|| Bounds::EMPTY, Bounds::union).into();
+        Self { packs, exact_bounds, count, cost_when_built: tree.cost(), tree }
     }
 
     pub(crate) fn refit_to(&mut self, source: &impl Triangles) {
@@ -192,6 +196,7 @@ impl TriangleBvh {
         });
         let leaves: Vec<_> = leaves.collect();
         self.tree.refit(|leaf| leaves[leaf]);
+        self.exact_bounds = leaves.into_iter().fold(Bounds::EMPTY, Bounds::union).into();
     }
 }
 

@@ -24,11 +24,10 @@ enum Use {
     Softness,
     Direction,
     Lobe,
-    Survival,
 }
 
 fn dimension(depth: u32, purpose: Use) -> u32 {
-    FIRST_FREE_DIMENSION + depth * (Use::Survival as u32 + 1) + purpose as u32
+    FIRST_FREE_DIMENSION + 1 + depth * (Use::Lobe as u32 + 1) + purpose as u32
 }
 
 crate::lanes! {
@@ -39,6 +38,8 @@ crate::lanes! {
         sampler: Sampler8,
         /// The density with which the ray's direction was picked; 0 if sampling lights could not have found it.
         density: f32x8,
+        /// One number in `0..1` decides all of a path's roulette, so that a pixel's path lengths are stratified.
+        luck: f32x8,
         sees_background: Mask8,
         /// Which camera ray it began as.
         origin: u32x8,
@@ -97,8 +98,14 @@ impl Paths {
         wave.clear();
         for (packet, (rays, &sampler)) in (0..).zip(primary.rays.iter().zip(&primary.samplers)) {
             let origin = LANE_NUMBERS + u32x8::splat(8 * packet);
-            let paths =
-                Path8 { throughput: Vec3x8::one(), sampler, sees_background: Mask8::ALL, origin, ..Lanes::ZERO };
+            let paths = Path8 {
+                throughput: Vec3x8::one(),
+                sampler,
+                luck: sampler.single(FIRST_FREE_DIMENSION).fast_max(splat(f32::EPSILON / 4.0)),
+                sees_background: Mask8::ALL,
+                origin,
+                ..Lanes::ZERO
+            };
             wave.push(Mask8::ALL, rays, &paths, media);
         }
         tracer.counts.camera += count_live(&primary.rays);
@@ -267,10 +274,9 @@ impl Chunk<'_> {
         if settings.roulette && depth > 0 {
             let chance =
                 (strength * (1.0 / ROULETTE_BELOW)).fast_min(splat(if depth < ROULETTE_ALWAYS { 1.0 } else { 0.95 }));
-            if (live & chance.lt(1.0)).any() {
-                live &= paths.sampler.single(dimension(depth, Use::Survival)).lt(chance);
-                paths.throughput *= splat(1.0) / chance;
-            }
+            live &= paths.luck.lt(chance);
+            paths.throughput *= splat(1.0) / chance;
+            paths.luck /= chance;
         }
         paths.sees_background = tracer.sees_background(direction);
         if let Some(media) = self.media.get_mut(packet) {
@@ -328,7 +334,7 @@ fn sample_light(
     }
     let random = sampler.pair(dimension(depth, Use::Light));
     let mut incident =
-        lights.sample_any(&surface.position, wanted, random, || sampler.single(dimension(depth, Use::LightDetail)));
+        lights.sample_any(&tracer.lit_points(), wanted, random, || sampler.single(dimension(depth, Use::LightDetail)));
     let response = tracer.shading.respond(surface, &incident.direction);
     let weight = match tracer.settings.strategy {
         Strategy::Both => balance(incident.density, response.density * spread_chance),

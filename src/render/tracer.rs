@@ -118,6 +118,16 @@ impl<'a> Tracer<'a> {
         start + surface.bulge * (surface.outside() & dot(surface.normal, direction).gt(0.0)).keep(grazing)
     }
 
+    /// The points to sample lights from: just off the surface, so that a glowing shape can light its own inside.
+    #[inline(always)]
+    pub fn lit_points(&self) -> Vec3x8 {
+        let surface = &self.surface;
+        match self.scene.lights.emissions.is_empty() {
+            true => surface.position,
+            false => surface.departure_by(surface.face_normal, surface.to_viewer, splat(0.0)),
+        }
+    }
+
     /// Rays that go on from the current packet.
     #[inline(always)]
     pub fn onward(&self, from: &Ray8, direction: Vec3x8, live: Mask8) -> Ray8 {

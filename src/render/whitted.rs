@@ -204,7 +204,7 @@ impl Whitted {
         let random = if source.extended { sampler.pair(dimension) } else { Vec2x8::ZERO };
         let (mut incident, light) = match source.group {
             Some(group) => {
-                let incident = tracer.scene.lights.sample_source(source, group, &surface.position, random);
+                let incident = tracer.scene.lights.sample_source(source, group, &tracer.lit_points(), random);
                 (incident, tracer.shading.spread(surface, &incident.direction) * incident.light)
             }
             None => gather_environment(tracer, source.first_row as usize, &random),

@@ -16,6 +16,24 @@ pub const INSTRUCTION_SET: &str = if cfg!(target_feature = "avx2") {
     "scalar"
 };
 
+/// Whether this build leaves out AVX2 although the CPU has it.
+pub fn cpu_is_underused() -> bool {
+    #[cfg(all(target_arch = "x86_64", not(target_feature = "avx2")))]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(all(target_arch = "x86_64", not(target_feature = "avx2"))))]
+    false
+}
+
+/// Whether this build needs AVX2 and the CPU lacks it. Call it first in `main`, with all else in another function.
+#[inline(always)]
+pub fn cpu_is_too_old() -> bool {
+    // The standard library's test answers at compile time in such a build, so this asks the CPU itself.
+    #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]
+    return std::arch::x86_64::__cpuid(0).eax < 7 || std::arch::x86_64::__cpuid_count(7, 0).ebx & 1 << 5 == 0;
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "avx2")))]
+    false
+}
+
 macro_rules! per_cpu {
     (avx2: $avx2:expr, portable: $portable:expr $(,)?) => {{
         #[cfg(all(target_arch = "x86_64", target_feature = "avx2"))]

@@ -55,6 +55,8 @@ impl Folder {
     pub fn run(&self, arguments: &str) -> Run {
         let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        // A build for an old CPU says so on every render.
+        let stderr = stderr.split_inclusive('\n').filter(|line| !line.starts_with("note: this raypack")).collect();
         Run { status: output.status.code(), stdout, stderr }
     }
 
