@@ -133,6 +133,8 @@ crate::element! {
         pub mend_normals: bool = true,
         /// Whether a shape blocks the lights that are behind the point being shaded. Whitted tracing only.
         pub self_shadows: bool = true,
+        /// Lets a stretched glowing shape light by the solid angle that it has in its own space. Whitted tracing only.
+        pub local_solid_angles: bool = false,
         /// Aims each shadow ray of a point or directional light at a random point of a cube around it.
         pub soft_shadows: bool = false,
         /// The side of that cube for point lights. By default, and for directional lights, it looks 2.3 degrees wide.

@@ -179,4 +179,10 @@ impl<S: Shape> LightGroup for ShapeLights<S> {
             determinant,
         )
     }
+
+    fn magnification(&self, rows: u32x8, directions: &Vec3x8) -> f32x8 {
+        let (to_local, determinant) = self.0.gather(rows).1.to_world.inverse();
+        let stretch = length(to_local.vector(*directions));
+        splat(1.0) / (determinant.abs() * stretch * stretch * stretch).fast_max(splat(1e-30))
+    }
 }

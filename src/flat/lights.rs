@@ -15,6 +15,11 @@ pub(crate) trait LightGroup: Send + Sync {
     fn density(&self, _rows: u32x8, _points: &Vec3x8, _directions: &Vec3x8) -> f32x8 {
         splat(0.0)
     }
+
+    /// How many times larger a small solid angle around these directions is in the light's own space.
+    fn magnification(&self, _rows: u32x8, _directions: &Vec3x8) -> f32x8 {
+        splat(1.0)
+    }
 }
 
 pub(crate) struct LightTable<L: Light>(pub Table<L::Wide>);

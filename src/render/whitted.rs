@@ -204,7 +204,11 @@ impl Whitted {
         let random = if source.extended { sampler.pair(dimension) } else { Vec2x8::ZERO };
         let (mut incident, light) = match source.group {
             Some(group) => {
-                let incident = tracer.scene.lights.sample_source(source, group, &tracer.lit_points(), random);
+                let mut incident = tracer.scene.lights.sample_source(source, group, &tracer.lit_points(), random);
+                if source.extended && settings.local_solid_angles {
+                    let (group, rows) = (&tracer.scene.lights.groups[group].0, u32x8::splat(source.first_row));
+                    incident.light *= group.magnification(rows, &incident.direction);
+                }
                 (incident, tracer.shading.spread(surface, &incident.direction) * incident.light)
             }
             None => gather_environment(tracer, source.first_row as usize, &random),

@@ -109,6 +109,7 @@ fn settings(node: Node, size: [u32; 2], eye: Vec3, shared: &Shared) -> Result<Re
         background_reach: Reach::Camera,
         ray_offset: scene.checked_or("ShadowRayEpsilon", DEFAULT_EPSILON * scene_size.min(1.0), not_negative)?,
         leave_by_front: true,
+        local_solid_angles: true,
         mend_normals: false,
         display: display(node, shared.dialect)?,
         output: node.get("ImageName").map(|name| name.text().to_owned()).filter(|name| !name.is_empty()),

@@ -75,6 +75,13 @@ fn glowing_objects_show_their_radiance_and_light_others() {
 }
 
 #[test]
+fn a_stretched_light_sphere_shines_by_the_cone_in_its_own_space() {
+    // Squashed along the way to it, it is 10 of its own radii from the origin, which gets about π × 100 / 10².
+    let squashed = under_a_glowing_ball().with(">t1<", ">s2 t1<").with(">3 0 4<", ">0 0 5<");
+    squashed.sampled(256).shows([PI; 3], 0.05);
+}
+
+#[test]
 fn an_even_environment_gives_pi_times_its_radiance_and_is_the_background() {
     let sky = lit_by("<SphericalDirectionalLight id=\"1\"><ImageId>4</ImageId></SphericalDirectionalLight>")
         .add("Scene", "<Textures><Images><Image id=\"4\">sky.exr</Image></Images></Textures>")
