@@ -107,6 +107,8 @@ crate::element! {
         pub integrator: Integrator = Integrator::Path,
         /// Samples per pixel. A single Whitted sample goes exactly through the pixel's point.
         pub samples: u32 = 64 => sample_limit,
+        /// Stops sampling each block of 8 x 8 pixels once its noise is below this share of white, such as 0.01.
+        pub noise_threshold: Option<f32> = None => positive,
         /// Picks other random numbers.
         pub seed: u32 = 0,
         /// For Whitted tracing, bounces after the camera ray. For paths, scattering events: 1 is direct light.
