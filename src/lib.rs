@@ -37,6 +37,7 @@ mod bvh;
 pub mod image;
 
 pub mod camera;
+pub mod denoise;
 pub mod shape;
 pub mod texture;
 
