@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::values::{choice, not_negative, number, point, positive, size};
-use super::{bench, check, diff, pixel, render, types};
+use super::{bench, check, diff, merge, pixel, render, slurm, types};
 use crate::image::ToneMap;
 use crate::math::Vec3;
 use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
@@ -39,6 +39,10 @@ pub(super) enum Command {
     Diff(diff::DiffArgs),
     /// Show every ray behind one pixel of a scene
     Pixel(Box<pixel::PixelArgs>),
+    /// Join the shards of a render into one image
+    Merge(merge::MergeArgs),
+    /// Submit a render to a Slurm cluster, as a job array and a job that merges its shards
+    Slurm(slurm::SlurmArgs),
     /// List the types that scene files can name, with their parameters
     Types(types::TypesArgs),
     /// Print a completion script for a shell
@@ -52,7 +56,8 @@ pub(super) enum Command {
 
 impl Command {
     /// Listed, so that telling a command from a scene's name does not need the whole parser.
-    pub const NAMES: [&str; 9] = ["render", "check", "bench", "diff", "pixel", "types", "completions", "man", "help"];
+    pub const NAMES: [&str; 11] =
+        ["render", "check", "bench", "diff", "pixel", "merge", "slurm", "types", "completions", "man", "help"];
 }
 
 /// The manual page in roff: the program, then each command's arguments.

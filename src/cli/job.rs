@@ -1,58 +1,209 @@
 //! Rendering one camera at one frame to its files.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::Path;
 
-use super::render::RenderArgs;
+use super::plan::{Plan, Target};
 use super::stats::Stats;
-use super::{Failure, Outcome, layers, meter};
+use super::{Failure, Outcome, finish, meter, origin, passes, shown, signals, tell};
+use crate::diagnostic::Result;
 use crate::flat::{FlatScene, View};
 use crate::image::{FileFormat, RowWriter, write_atomically};
-use crate::render::{Progress, RenderOptions, Renderer};
+use crate::render::{Film, Fingerprint, Progress, RenderOptions, Renderer, ShardFile};
+
+const NOTHING_WRITTEN: &str = "stopped; nothing was written";
+
+/// How samples get to the file.
+enum Route {
+    Stream(FileFormat),
+    Film(Film),
+}
 
 pub(super) struct Job<'a> {
     renderer: Renderer<'a>,
-    view: &'a View,
-    options: &'a RenderOptions,
-    files: Vec<PathBuf>,
-    args: &'a RenderArgs,
+    plan: &'a Plan<'a>,
+    samples: u32,
+    pub target: Target,
+    /// Empty unless there is a checkpoint or a shard.
+    pub fingerprint: Fingerprint,
 }
 
 impl<'a> Job<'a> {
+    /// `mark` completes the renderer's fingerprint, if one is needed.
     pub fn new(
         scene: &'a FlatScene,
         view: &'a View,
-        options: &'a RenderOptions,
-        files: Vec<PathBuf>,
-        args: &'a RenderArgs,
+        plan: &'a Plan,
+        target: Target,
+        mark: Option<impl FnOnce(&mut Fingerprint)>,
     ) -> Outcome<Self> {
-        args.check_formats(&files)?;
+        if plan.shard.is_none() {
+            plan.args.check_formats(&target.files)?;
+        }
         let blame = |error: crate::Error| match Renderer::new(scene, view, RenderOptions::default()) {
             Ok(_) => Failure::Usage(error),
-            Err(_) => Failure::Input(error.in_file(&args.scene.scene)),
+            Err(_) => Failure::Input(error.in_file(&plan.args.scene.scene)),
         };
-        Ok(Self { renderer: Renderer::new(scene, view, options.clone()).map_err(blame)?, view, options, files, args })
+        let renderer = Renderer::new(scene, view, plan.args.options()).map_err(blame)?;
+        let mut fingerprint = Fingerprint::default();
+        if let Some(mark) = mark {
+            fingerprint = renderer.fingerprint();
+            mark(&mut fingerprint);
+        }
+        Ok(Self { renderer, plan, samples: view.settings.samples, target, fingerprint })
     }
 
     pub fn run(&self, stats: &mut Stats) -> Outcome {
-        let (progress, file) = (Progress::default(), &self.files[0]);
-        let direct = FileFormat::of(file).filter(|format| !format.is_linear() && self.files.len() == 1);
-        meter::showing(&progress, file, self.args.quiet, || -> Outcome {
-            if let Some(format) = direct.filter(|_| self.renderer.can_stream() && self.view.settings.samples == 1) {
-                write_atomically(file, false, |file| {
-                    let mut writer = RowWriter::new(file, format, self.renderer.size(), false)?;
-                    self.renderer.stream(&progress, |rows| writer.write(rows))?;
-                    stats.lap("render");
-                    writer.finish()
-                })?;
-            } else {
-                let picture = self.renderer.render(&progress);
-                stats.lap("render");
-                self.files.iter().try_for_each(|file| layers::save(&picture, file, &self.options.aovs))?;
-            }
-            Ok(())
+        let (args, files) = (self.plan.args, &self.target.files);
+        if self.plan.skips && self.plan.results(&self.target).iter().all(|file| file.is_file()) {
+            self.note(&files[0], "skipped, since it exists");
+            return Ok(());
+        }
+        let streams = self.samples == 1 && files.len() == 1 && self.target.checkpoint.is_none();
+        let direct =
+            FileFormat::of(&files[0]).filter(|format| streams && !format.is_linear() && self.renderer.can_stream());
+        let route = match direct {
+            Some(format) => Route::Stream(format),
+            None => Route::Film(self.film()?),
+        };
+        let rays = signals::deferring(|progress| {
+            let remark = meter::showing(progress, &files[0], args, || match route {
+                Route::Stream(format) => self.stream(format, progress, stats),
+                Route::Film(film) => self.expose(film, progress, stats),
+            })?;
+            remark.inspect(|remark| self.note(&files[0], remark));
+            Ok(progress.rays())
         })?;
         stats.lap("write");
-        stats.add_image(&self.files, progress.rays());
+        stats.add_image(files, rays);
         Ok(())
+    }
+
+    fn note(&self, file: &Path, text: &str) {
+        if !self.plan.args.quiet {
+            tell(format!("{}: {text}", shown(file)));
+        }
+    }
+
+    /// Renders straight to the file. Returns what there is to say about stopping early.
+    fn stream(&self, format: FileFormat, progress: &Progress, stats: &mut Stats) -> Result<Option<String>> {
+        let mut discarded = false;
+        let written = write_atomically(&self.target.files[0], false, |file| {
+            let mut writer = RowWriter::new(file, format, self.renderer.size(), false)?;
+            self.renderer.stream(progress, |rows| writer.write(rows))?;
+            stats.lap("render");
+            let done = progress.fraction();
+            discarded = done == 0.0 || done < 1.0 && self.target.unfinished.is_some();
+            if discarded { Err(io::ErrorKind::Interrupted.into()) } else { writer.finish() }
+        });
+        if discarded {
+            return Ok(Some(NOTHING_WRITTEN.to_owned()));
+        }
+        written?;
+        self.tidy();
+        Ok((progress.fraction() < 1.0).then(|| "stopped; the rest of the image is black".to_owned()))
+    }
+
+    /// A shard's checkpoint is of no use to the others.
+    fn checkpoint_fingerprint(&self) -> Fingerprint {
+        let mut fingerprint = self.fingerprint.clone();
+        fingerprint.set_some("shard", self.plan.shard);
+        fingerprint
+    }
+
+    /// A blank film, or the checkpoint's.
+    fn film(&self) -> Result<Film> {
+        let blank = self.plan.shard.into_iter().fold(self.renderer.film(), Film::only);
+        let Some(path) = self.target.checkpoint.as_deref().filter(|path| path.exists()) else { return Ok(blank) };
+        let advice = "the file is untouched; to start afresh, delete it or name another with --checkpoint";
+        let film = self
+            .renderer
+            .resume(blank, &origin::read(path)?, &self.checkpoint_fingerprint())
+            .map_err(|error| error.help(advice).in_file(path))?;
+        let state = match film.short_of(self.samples) {
+            _ if film.most_samples() == 0 => "starting afresh, since it holds no samples to build on".to_owned(),
+            Some(fewest) => format!("resuming at {fewest} of {} samples", self.samples),
+            None => "resuming with all samples taken".to_owned(),
+        };
+        self.note(path, &state);
+        Ok(film)
+    }
+
+    /// Renders in passes, and saves. Returns what there is to say about stopping early.
+    fn expose(&self, mut film: Film, progress: &Progress, stats: &mut Stats) -> Result<Option<String>> {
+        let complete_before = film.short_of(self.samples).is_none() && film.most_samples() > 0;
+        passes::run(&self.renderer, (&mut film, self.samples), &self.plan.args.long, progress, |film| {
+            // A disk that is full now may not be at the end.
+            let failures = [self.save_checkpoint(film), self.save_so_far(film)].into_iter().filter_map(Result::err);
+            failures.for_each(|error| tell(error.as_warning()));
+        });
+        stats.lap("render");
+        if progress.is_cancelled() && film.most_samples() == 0 {
+            return Ok(Some(NOTHING_WRITTEN.to_owned()));
+        }
+        // Whichever of the two fails, the other is still worth having.
+        let kept = if complete_before { Ok(()) } else { self.save_checkpoint(&film) };
+        let short = film.short_of(self.samples);
+        let finished = !(progress.is_cancelled() && short.is_some()) && self.save_result(&film, progress, stats)?;
+        if finished {
+            self.tidy();
+        } else {
+            self.save_so_far(&film)?;
+        }
+        kept?;
+        let reached = format!("{} of {} samples", short.unwrap_or(self.samples), self.samples);
+        let aside = self.target.unfinished.as_deref().map_or_else(String::new, |file| format!(" as {}", shown(file)));
+        Ok(match (finished, short) {
+            (false, _) => Some(format!("stopped at {reached}; the image so far is saved{aside}")),
+            (true, Some(_)) => Some(format!("the time limit came at {reached}")),
+            (true, None) => None,
+        })
+    }
+
+    fn save_checkpoint(&self, film: &Film) -> Result<()> {
+        let save =
+            |path| write_atomically(path, true, |file| film.write_checkpoint(&self.checkpoint_fingerprint(), file));
+        self.target.checkpoint.as_deref().map_or(Ok(()), save)
+    }
+
+    /// Writes the film as it is to `files`: as a shard, or as an image.
+    fn save_plain(&self, film: &Film, files: &[std::path::PathBuf]) -> Result<()> {
+        match self.plan.shard {
+            Some(shard) => {
+                ShardFile::save(&files[0], (film, shard), self.samples, &self.fingerprint, &self.plan.finish)
+            }
+            None => finish::save(film.picture(), &self.plan.finish, files),
+        }
+    }
+
+    /// This must be quick, so it never denoises.
+    fn save_so_far(&self, film: &Film) -> Result<()> {
+        match &self.target.unfinished {
+            Some(file) if self.plan.shard.is_none() => {
+                finish::without_guides(film.picture(), &self.plan.finish).save(file)
+            }
+            Some(file) => self.save_plain(film, std::slice::from_ref(file)),
+            None => self.save_plain(film, &self.target.files),
+        }
+    }
+
+    /// Returns false, having written nothing, if a signal stops the denoiser.
+    fn save_result(&self, film: &Film, progress: &Progress, stats: &mut Stats) -> Result<bool> {
+        if self.plan.shard.is_some() || !self.plan.finish.denoise {
+            return self.save_plain(film, &self.target.files).map(|()| true);
+        }
+        let mut picture = film.picture();
+        finish::denoise(&mut picture, &self.plan.finish, progress).inspect_err(|_| _ = self.save_so_far(film))?;
+        stats.lap("denoise");
+        if progress.is_cancelled() {
+            return Ok(false);
+        }
+        finish::save(picture, &self.plan.finish, &self.target.files).map(|()| true)
+    }
+
+    /// Removes what a finished image leaves without a use. One that will be skipped is never resumed.
+    fn tidy(&self) {
+        let spent = self.target.unfinished.iter().chain(self.target.checkpoint.iter().filter(|_| self.plan.skips));
+        spent.for_each(|file| _ = std::fs::remove_file(file));
     }
 }

@@ -4,12 +4,20 @@ mod args;
 mod bench;
 mod check;
 mod diff;
+mod finish;
 mod job;
 mod layers;
+mod long;
+mod merge;
 mod meter;
+mod origin;
 mod outputs;
+mod passes;
 mod pixel;
+mod plan;
 mod render;
+mod signals;
+mod slurm;
 mod stats;
 mod types;
 mod values;
@@ -132,6 +140,8 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
         Command::Bench(args) => bench::run(&args, &registry),
         Command::Diff(args) => diff::run(&args, &registry),
         Command::Pixel(args) => pixel::run(&args, registry),
+        Command::Merge(args) => merge::run(&args),
+        Command::Slurm(args) => slurm::run(&args, registry),
         Command::Types(args) => types::run(&args, &registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();

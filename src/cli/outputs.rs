@@ -19,7 +19,7 @@ pub(super) enum Destination {
     Folder(PathBuf),
 }
 
-fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -27,11 +27,12 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// `path` with `-tag` before its extension.
 pub(super) fn tagged(path: &Path, tag: &str) -> PathBuf {
-    with_suffix(&path.with_extension(""), &format!("-{tag}.{}", path.extension().unwrap_or_default().to_string_lossy()))
+    let extension = path.extension().map(|extension| format!(".{}", extension.to_string_lossy()));
+    with_suffix(&path.with_extension(""), &format!("-{tag}{}", extension.unwrap_or_default()))
 }
 
 /// Puts the frame's number in place of the last run of `#` in the file name. Without one, only sequences get a number.
-fn numbered(path: PathBuf, frame: u32, sequence: bool) -> PathBuf {
+pub(super) fn numbered(path: PathBuf, frame: u32, sequence: bool) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match name.rfind('#').filter(|&last| sequence || name[..last].ends_with('#')) {
         Some(last) => {
@@ -48,7 +49,7 @@ fn numbered(path: PathBuf, frame: u32, sequence: bool) -> PathBuf {
 }
 
 /// A name from a scene file, made fit to be part of a file's name.
-fn harmless(name: &str) -> String {
+pub(super) fn harmless(name: &str) -> String {
     name.chars()
         .take(100)
         .map(|character| if character.is_control() || r#"/\:*?"<>|"#.contains(character) { '_' } else { character })
@@ -137,9 +138,25 @@ pub(super) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: 
         }
         if !seen.insert(file) {
             let error = Error::new("two outputs have this same name");
-            return Err(error.help("render one camera at a time, with --camera and -o").in_file(output));
+            return Err(error
+                .help("give each image and checkpoint its own name; --camera and -o render one camera at a time")
+                .in_file(output));
         }
         crate::image::check_writable(output)?;
+    }
+    Ok(())
+}
+
+/// Refuses transparency, or changes to the display, if none of these files can show them.
+pub(super) fn check_formats(files: &[PathBuf], transparent: bool, changes_display: bool) -> Outcome {
+    let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| FileFormat::of(file)).any(test);
+    if transparent && none(|format| matches!(format, FileFormat::Png | FileFormat::Exr)) {
+        return Err(usage("--transparent needs PNG or EXR output"));
+    }
+    if changes_display && none(|format| !format.is_linear()) {
+        return Err(usage(
+            "EXR and PFM files hold linear radiance, so --exposure and --tonemap need PNG or PPM output",
+        ));
     }
     Ok(())
 }

@@ -1,21 +1,26 @@
 //! The `render` command: which images to make, frame by frame and camera by camera.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::args::{SceneArgs, ViewArgs};
+use super::finish::GUIDES;
 use super::job::Job;
-use super::outputs::{self, Destination};
+use super::long::LongArgs;
+use super::origin::Origin;
+use super::outputs::check_formats;
+use super::plan::Plan;
 use super::stats::{Stats, StatsFormat};
 use super::values::{self, choice};
-use super::{Outcome, layers, usage, views};
+use super::{Outcome, signals, usage, views};
+use crate::denoise::Denoiser;
 use crate::flat::View;
-use crate::image::FileFormat;
 use crate::math::{Transform, Vec3};
+use crate::params::Choice;
 use crate::query::Schedule;
-use crate::render::{Aov, Rect, RenderOptions};
+use crate::render::{Aov, Finish, Rect, RenderOptions};
 use crate::{Registry, Scene};
 
 #[derive(Args, Clone, Debug)]
@@ -60,9 +65,13 @@ pub(super) struct RenderArgs {
     /// Render again whenever the scene or one of its assets changes
     #[arg(long, help_heading = "Animation")]
     pub watch: bool,
+    #[command(flatten)]
+    pub long: LongArgs,
 }
 
 pub(super) fn run(args: &RenderArgs, registry: Registry) -> Outcome {
+    signals::listen();
+    args.check_denoiser()?;
     let mut scene = Scene::with_registry(registry);
     let outcome = if args.watch {
         super::watch::run(args, &mut scene)
@@ -84,53 +93,82 @@ pub(super) fn load(args: &RenderArgs, scene: &mut Scene) -> Outcome<Stats> {
 
 /// Renders every frame and camera that was asked for.
 pub(super) fn render_all(args: &RenderArgs, scene: &mut Scene, mut stats: Stats) -> Outcome {
-    let path = &args.scene.scene;
-    let destination = Destination::new(args.output.as_deref().or(args.short_output.as_deref()), &scene.loaded)?;
-    let options = args.options();
-    for (index, frame) in args.frame_numbers().enumerate() {
-        views::update(scene, path, frame)?;
+    let plan = Plan::new(args, scene)?;
+    let needs_origin = plan.shard.is_some() || args.long.checkpoint.is_some();
+    let origin = needs_origin.then(|| Origin::read(args, &scene.loaded.inputs)).transpose()?;
+    stats.lap("load");
+    for (index, frame) in plan.frames().enumerate() {
+        views::update(scene, &args.scene.scene, frame)?;
         stats.lap("flatten");
         let views = args.views(scene, frame)?;
-        if views.len() > 1 && matches!(destination, Destination::File(_)) {
-            return Err(usage(format!(
-                "the scene has {} cameras, but the output is one file; pick one with --camera, or name a folder",
-                views.len()
-            )));
-        }
-        let sequence = args.frames.is_some() || args.turntable.is_some();
-        let files = |view: &View, frame| {
-            destination.files((path, &scene.loaded), (view, scene.flat().views().len() > 1), (frame, sequence))
-        };
-        let jobs = views.iter().map(|view| Job::new(scene.flat(), view, &options, files(view, frame), args));
-        let jobs = jobs.collect::<Outcome<Vec<_>>>()?;
+        let jobs = jobs(&plan, scene, (&views, frame), origin.as_ref())?;
         if index == 0 {
-            destination.prepare()?;
-            let images = args.frame_numbers().flat_map(|frame| views.iter().map(move |view| (view, frame)));
-            let all = images
-                .flat_map(|(view, frame)| files(view, frame))
-                .flat_map(|file| layers::with_layer_files(file, &options.aovs));
-            outputs::check(&all.collect::<Vec<_>>(), &scene.loaded.inputs)?;
+            plan.check(scene, &views)?;
         }
         jobs.iter().try_for_each(|job| job.run(&mut stats))?;
     }
     args.stats.map_or(Ok(()), |format| super::print(stats.report(scene.flat(), format)))
 }
 
+/// One job for each of a frame's cameras. With an `origin`, they have fingerprints.
+pub(super) fn jobs<'a>(
+    plan: &'a Plan,
+    scene: &'a Scene,
+    (views, frame): (&'a [View], u32),
+    origin: Option<&Origin>,
+) -> Outcome<Vec<Job<'a>>> {
+    let job = |((index, view), target)| {
+        let mark =
+            origin.map(|origin| move |print: &mut _| origin.mark(print, plan.args, scene.flat(), (index, view), frame));
+        Job::new(scene.flat(), view, plan, target, mark)
+    };
+    views.iter().enumerate().zip(plan.targets(scene, views, frame)?).map(job).collect()
+}
+
 impl RenderArgs {
-    fn frame_numbers(&self) -> RangeInclusive<u32> {
+    pub fn output(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.short_output.as_deref())
+    }
+
+    pub fn frame_numbers(&self) -> RangeInclusive<u32> {
         self.frames.clone().unwrap_or(0..=self.turntable.map_or(0, |count| count - 1))
     }
 
-    fn options(&self) -> RenderOptions {
-        let first_mentions = self.aov.iter().enumerate().filter(|&(at, aov)| !self.aov[..at].contains(aov));
-        RenderOptions { crop: self.crop, schedule: self.traversal, aovs: first_mentions.map(|(_, &aov)| aov).collect() }
+    pub fn has_several_frames(&self) -> bool {
+        self.frame_numbers().nth(1).is_some()
+    }
+
+    pub fn wants_scene_lens(&self) -> bool {
+        self.short_lens == Some(true)
+    }
+
+    /// The layers that were asked for, and `more`: each once, in an order that the spelling of the flag does not change.
+    fn layers(&self, more: &[Aov]) -> Vec<Aov> {
+        Aov::ALL.iter().map(|known| known.0).filter(|aov| self.aov.contains(aov) || more.contains(aov)).collect()
+    }
+
+    pub fn options(&self) -> RenderOptions {
+        let aovs = self.layers(if self.long.denoise { &GUIDES } else { &[] });
+        RenderOptions { crop: self.crop, schedule: self.traversal, aovs }
+    }
+
+    pub fn finish(&self) -> Finish {
+        Finish { layers: self.layers(&[]), denoise: self.long.denoise }
+    }
+
+    /// Finds the denoiser if this command will need it. A shard is denoised when it is merged.
+    pub fn check_denoiser(&self) -> Outcome {
+        if self.long.denoise && (self.long.shard.is_none() || self.has_several_frames()) {
+            Denoiser::load()?;
+        }
+        Ok(())
     }
 
     /// The cameras for one frame, with every flag applied.
-    fn views(&self, scene: &Scene, frame: u32) -> Outcome<Vec<View>> {
+    pub fn views(&self, scene: &Scene, frame: u32) -> Outcome<Vec<View>> {
         let mut flags =
             ViewArgs { soft_shadows: self.view.soft_shadows || self.short_soft == Some(true), ..self.view.clone() };
-        if self.short_lens == Some(true) {
+        if self.wants_scene_lens() {
             let lens = scene.loaded.default_lens.or(scene
                 .flat()
                 .views()
@@ -153,20 +191,17 @@ impl RenderArgs {
             let turn = Transform::rotation(vertical, 360.0 * (frame % count) as f32 / count as f32);
             view.transform = Transform::translation(pivot) * turn * Transform::translation(-pivot) * view.transform;
         }
+        for view in views.iter_mut().filter(|_| self.long.noise_threshold.is_some()) {
+            view.settings.noise_threshold = self.long.noise_threshold;
+            if view.settings.samples == 1 {
+                return Err(usage("--noise-threshold needs --spp, the most samples that a pixel may get"));
+            }
+        }
         Ok(views)
     }
 
     /// Refuses flags that would do nothing for any of these files.
     pub fn check_formats(&self, files: &[PathBuf]) -> Outcome {
-        let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| FileFormat::of(file)).any(test);
-        if self.view.transparent && none(|format| matches!(format, FileFormat::Png | FileFormat::Exr)) {
-            return Err(usage("--transparent needs PNG or EXR output"));
-        }
-        if (self.view.exposure.is_some() || self.view.tonemap.is_some()) && none(|format| !format.is_linear()) {
-            return Err(usage(
-                "EXR and PFM files hold linear radiance, so --exposure and --tonemap need PNG or PPM output",
-            ));
-        }
-        Ok(())
+        check_formats(files, self.view.transparent, self.view.exposure.is_some() || self.view.tonemap.is_some())
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::tile::{self, PACKETS, Rect, SIDE, Tile};
-use super::{Aov, aov};
+use super::{Aov, Shard, aov};
 use crate::image::{Channel, Display, Picture};
 use crate::settings::RenderSettings;
 use crate::simd::f32x8;
@@ -26,7 +26,30 @@ impl Film {
 
     /// The fewest samples that any pixel has.
     pub fn samples(&self) -> u32 {
-        self.tiles.iter().flat_map(Tile::counts).min().unwrap_or(0)
+        self.counts().min().unwrap_or(0)
+    }
+
+    /// The most samples that any pixel has.
+    pub fn most_samples(&self) -> u32 {
+        self.counts().max().unwrap_or(0)
+    }
+
+    /// The fewest samples of any pixel that has yet to reach either `samples` or its noise threshold.
+    /// `None` if there is no such pixel, so that the render is finished.
+    pub fn short_of(&self, samples: u32) -> Option<u32> {
+        self.tiles.iter().flat_map(|tile| tile.counts(tile.open())).min().filter(|&fewest| fewest < samples)
+    }
+
+    fn counts(&self) -> impl Iterator<Item = u32> {
+        self.tiles.iter().flat_map(|tile| tile.counts(tile.blocks))
+    }
+
+    /// The same film, on which only one shard's pixels are to be rendered.
+    pub fn only(mut self, shard: Shard) -> Self {
+        for tile in &mut self.tiles {
+            tile.blocks = tile::those(tile.blocks, |block| shard.owns(tile.place(block)));
+        }
+        self
     }
 
     /// The mean of each pixel's samples. Pixels without any are black.

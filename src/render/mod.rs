@@ -3,25 +3,34 @@
 //! A pixel's value depends only on the scene, the view and its number of samples. Threads, crops, schedules and the
 //! order of passes never change it.
 
+mod adaptive;
 mod aov;
+mod checkpoint;
 mod film;
+mod fingerprint;
 mod media;
 mod path;
 mod primary;
 mod record;
 mod rows;
 mod shadows;
+mod shard;
+mod shard_file;
 mod tile;
 mod tracer;
 mod whitted;
 mod worker;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 pub use aov::Aov;
 pub use film::Film;
+pub use fingerprint::Fingerprint;
 pub use record::{LightShare, PointHit, Step};
+pub use shard::Shard;
+pub use shard_file::{Finish, ShardFile};
 pub use tile::Rect;
 pub use tracer::RayCounts;
 
@@ -54,10 +63,16 @@ pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
+    stop: Option<Arc<AtomicBool>>,
     rays: Mutex<RayCounts>,
 }
 
 impl Progress {
+    /// Progress that also counts as cancelled once `stop` is set, as by a signal handler.
+    pub fn stopped_by(stop: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(stop), ..Self::default() }
+    }
+
     /// The share of the samples that is done, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         (self.done.load(Ordering::Relaxed) as f64 / self.total.load(Ordering::Relaxed).max(1) as f64).min(1.0)
@@ -70,7 +85,7 @@ impl Progress {
 
     /// Whether [`cancel`](Self::cancel) was called.
     pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+        self.cancelled.load(Ordering::Relaxed) || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
     }
 
     /// The rays of the passes that have ended.
@@ -133,12 +148,22 @@ impl<'a> Renderer<'a> {
         Film::new(&self.view.settings, self.crop, &self.options.aovs)
     }
 
-    /// Brings every pixel of a [`film`](Self::film) up to `samples`.
+    /// Brings every pixel of a [`film`](Self::film) up to `samples`, or to its noise threshold.
     pub fn expose(&self, film: &mut Film, samples: u32, progress: &Progress) {
-        let counts = film.tiles.iter().flat_map(|tile| tile.counts());
-        let (done, blocks) = counts.fold((0, 0), |(done, blocks), count| (done + u64::from(count), blocks + 1));
-        progress.restart(done, blocks * u64::from(self.view.settings.samples));
-        self.on_all_threads(film.tiles.iter_mut(), progress, |worker, tile| worker.expose(tile, samples));
+        self.expose_until(film, samples, progress, None);
+    }
+
+    /// As [`expose`](Self::expose), but returns soon after `pause`. Each call gets some samples further.
+    pub fn expose_until(&self, film: &mut Film, samples: u32, progress: &Progress, pause: Option<Instant>) {
+        let wanted = u64::from(self.view.settings.samples);
+        let blocks: u64 = film.tiles.iter().map(|tile| u64::from(tile.blocks.count_ones())).sum();
+        let open = film.tiles.iter().flat_map(|tile| tile.counts(tile.open()));
+        let missing: u64 = open.map(|count| wanted.saturating_sub(count.into())).sum();
+        progress.restart(blocks * wanted - missing, blocks * wanted);
+        self.on_all_threads(film.tiles.iter_mut(), progress, |worker, tile| {
+            worker.pause = pause;
+            worker.expose(tile, samples);
+        });
     }
 
     /// Hands out `jobs` in order to one worker per thread.

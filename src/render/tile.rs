@@ -55,36 +55,49 @@ pub(super) fn locate(x: u32, y: u32) -> (usize, usize) {
     ((8 * block + y % 8 / 2 * 2 + x % 8 / 4) as usize, (y % 2 * 4 + x % 4) as usize)
 }
 
+/// Those of `blocks` that pass a test.
+pub(super) fn those(blocks: u16, test: impl Fn(usize) -> bool) -> u16 {
+    set_bits(blocks.into()).filter(|&block| test(block)).map(|block| 1 << block).sum()
+}
+
 /// The running sums of one tile.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Tile {
     pub corner: [u32; 2],
     /// The blocks that are to be rendered, as bits.
     pub blocks: u16,
+    /// Those of them whose noise is below the threshold, and which get no more samples.
+    pub settled: u16,
     /// How many samples each block has.
     pub samples: [u32; BLOCKS],
-    /// One plane for each channel; none until the first sample.
+    /// One plane for each channel, then one of squares if sampling is adaptive; none until the first sample.
     pub sums: Vec<[f32x8; PACKETS]>,
 }
 
 impl Tile {
     pub fn new(corner: [u32; 2], crop: Rect) -> Self {
-        let touches = |block: &usize| {
-            let [x, y] = block_corner(*block);
+        let touches = |block: usize| {
+            let [x, y] = block_corner(block);
             let overlaps = |own: u32, start: u32, length: u32| own < start + length && own + 8 > start;
             overlaps(corner[0] + x, crop.x, crop.width) && overlaps(corner[1] + y, crop.y, crop.height)
         };
-        Self {
-            corner,
-            blocks: (0..BLOCKS).filter(touches).map(|block| 1 << block).sum(),
-            samples: [0; BLOCKS],
-            sums: Vec::new(),
-        }
+        Self { corner, blocks: those(u16::MAX, touches), settled: 0, samples: [0; BLOCKS], sums: Vec::new() }
     }
 
-    /// The sample counts of the blocks that are to be rendered.
-    pub fn counts(&self) -> impl Iterator<Item = u32> {
-        set_bits(self.blocks.into()).map(|block| self.samples[block])
+    /// The blocks that can take more samples.
+    pub fn open(&self) -> u16 {
+        self.blocks & !self.settled
+    }
+
+    /// The sample counts of some blocks.
+    pub fn counts(&self, blocks: u16) -> impl Iterator<Item = u32> {
+        set_bits(blocks.into()).map(|block| self.samples[block])
+    }
+
+    /// A block's column and row among the blocks of the whole picture.
+    pub fn place(&self, block: usize) -> [u32; 2] {
+        let [x, y] = block_corner(block);
+        [(self.corner[0] + x) / 8, (self.corner[1] + y) / 8]
     }
 
     /// The columns and rows, in the whole picture, of one packet's pixels.

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use super::aov::Guides;
 use super::path::Paths;
 use super::primary::Primary;
-use super::tile::{PACKETS, Tile};
+use super::tile::{BLOCKS, PACKETS, Tile, those};
 use super::tracer::Tracer;
 use super::whitted::Whitted;
-use super::{Progress, RayCounts, Renderer, aov};
+use super::{Progress, RayCounts, Renderer, adaptive, aov};
 use crate::math::to_axes;
 use crate::settings::Integrator;
 use crate::simd::{Compare, Lanes, Vec3x8, f32x8, set_bits};
 
-/// Samples of a tile that are path traced together, which keeps streams full after a few bounces.
+/// Samples of a whole tile that are path traced together, which keeps streams full after a few bounces.
 const PATH_SAMPLES: u32 = 4;
 
 pub(super) struct Worker<'a> {
@@ -27,6 +28,9 @@ pub(super) struct Worker<'a> {
     guides: Guides,
     radiance: Vec<Vec3x8>,
     channels: usize,
+    /// When to stop taking samples, once it has taken some.
+    pub pause: Option<Instant>,
+    has_sampled: bool,
     /// Memory for the sums of a tile that is not kept.
     pub spare_sums: Vec<[f32x8; PACKETS]>,
 }
@@ -44,6 +48,8 @@ impl<'a> Worker<'a> {
             guides: Guides::default(),
             radiance: Vec::new(),
             channels: aov::channels(settings, &renderer.options.aovs).len(),
+            pause: None,
+            has_sampled: false,
             spare_sums: Vec::new(),
         }
     }
@@ -52,15 +58,27 @@ impl<'a> Worker<'a> {
         self.tracer.counts
     }
 
-    /// Brings a tile's blocks up to `samples`, unless the render is cancelled first.
+    fn must_stop(&self) -> bool {
+        self.progress.is_cancelled() || self.pause.is_some_and(|pause| self.has_sampled && Instant::now() >= pause)
+    }
+
+    /// Brings a tile's blocks up to `samples` or to the noise threshold, unless the render is stopped first.
     pub fn expose(&mut self, tile: &mut Tile, samples: u32) {
-        let batch = if self.tracer.settings.integrator == Integrator::Path { PATH_SAMPLES } else { 1 };
-        while let Some(first) = tile.counts().min().filter(|&first| first < samples && !self.progress.is_cancelled()) {
-            let blocks = set_bits(tile.blocks.into())
-                .filter(|&block| tile.samples[block] == first)
-                .map(|block| 1 << block)
-                .sum();
-            self.add_samples(tile, blocks, first..samples.min(first + batch));
+        let settings = &self.renderer.view.settings;
+        let per_tile = if settings.integrator == Integrator::Path { PATH_SAMPLES } else { 1 };
+        while let Some(first) = tile.counts(tile.open()).min().filter(|&first| first < samples && !self.must_stop()) {
+            let blocks = those(tile.open(), |block| tile.samples[block] == first);
+            // Fewer blocks take more samples at once, so that a shard's streams are as full as any.
+            let end = samples.min(first + per_tile * BLOCKS as u32 / blocks.count_ones());
+            let check = settings.noise_threshold.map(|_| adaptive::next_check(first)).filter(|&check| check <= end);
+            self.add_samples(tile, blocks, first..check.unwrap_or(end));
+            if let Some(count) = check {
+                let settled = those(blocks, |block| adaptive::is_quiet(tile, block, settings));
+                let spared = u64::from(settled.count_ones()) * u64::from(settings.samples.saturating_sub(count));
+                self.progress.done.fetch_add(spared, Ordering::Relaxed);
+                tile.settled |= settled;
+            }
+            self.has_sampled = true;
         }
     }
 
@@ -71,12 +89,17 @@ impl<'a> Worker<'a> {
         self.primary.generate(self.renderer.view, jobs.clone().map(|(sample, packet)| (sample, tile.pixels(packet))));
         self.integrate();
 
-        tile.sums.resize(self.channels, [f32x8::ZERO; PACKETS]);
+        let adaptive = self.renderer.view.settings.noise_threshold.is_some();
+        tile.sums.resize(self.channels + usize::from(adaptive), [f32x8::ZERO; PACKETS]);
         for ((_, packet), (&radiance, rays)) in jobs.clone().zip(self.radiance.iter().zip(&self.primary.rays)) {
             let finite = (radiance.x + radiance.y + radiance.z).abs().lt(1e30);
             self.tracer.counts.dropped_samples += u64::from((rays.live & !finite).count());
-            for (sums, channel) in tile.sums.iter_mut().zip(to_axes((rays.live & finite).keep(radiance))) {
+            let radiance = (rays.live & finite).keep(radiance);
+            for (sums, channel) in tile.sums.iter_mut().zip(to_axes(radiance)) {
                 sums[packet] += channel;
+            }
+            if adaptive {
+                tile.sums[self.channels][packet] += radiance.mag_sq();
             }
         }
         if self.channels > 3 {

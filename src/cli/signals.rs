@@ -1,0 +1,60 @@
+//! Ctrl-C and SIGTERM. They end the process at once, except while there is work to save: then only a second one does.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::{Failure, Outcome, tell};
+use crate::render::Progress;
+
+/// `timeout` and some launchers send one request as two signals, so a second one counts only after this long.
+const ECHO: Duration = Duration::from_millis(80);
+
+struct Flags {
+    quit_at_once: Arc<AtomicBool>,
+    stop: Arc<AtomicBool>,
+    /// The exit status that a signal asked for, or 0.
+    status: Arc<AtomicUsize>,
+}
+
+static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags { quit_at_once: Arc::new(true.into()), stop: Arc::default(), status: Arc::default() };
+    for signal in [SIGINT, SIGTERM] {
+        // Where handlers cannot be had, the signal ends the process as usual.
+        _ = flag::register_conditional_shutdown(signal, 128 + signal, flags.quit_at_once.clone())
+            .and_then(|_| flag::register_usize(signal, flags.status.clone(), 128 + signal as usize))
+            .and_then(|_| flag::register(signal, flags.stop.clone()));
+    }
+    let (stop, quit_at_once) = (flags.stop.clone(), flags.quit_at_once.clone());
+    _ = std::thread::Builder::new().spawn(move || {
+        while !stop.load(Ordering::SeqCst) {
+            std::thread::sleep(ECHO);
+        }
+        std::thread::sleep(ECHO);
+        quit_at_once.store(true, Ordering::SeqCst);
+    });
+    flags
+});
+
+/// From now on, a signal makes the exit status 128 plus its number.
+pub(super) fn listen() {
+    LazyLock::force(&FLAGS);
+}
+
+/// Runs `work`, during which a signal only cancels its progress. If one came, the command ends afterwards.
+pub(super) fn deferring<T>(work: impl FnOnce(&Progress) -> Outcome<T>) -> Outcome<T> {
+    FLAGS.quit_at_once.store(false, Ordering::SeqCst);
+    let outcome = work(&Progress::stopped_by(FLAGS.stop.clone()));
+    FLAGS.quit_at_once.store(true, Ordering::SeqCst);
+    let status = FLAGS.status.load(Ordering::SeqCst);
+    if status == 0 {
+        return outcome;
+    }
+    if let Err(Failure::Input(error) | Failure::Usage(error)) = outcome {
+        tell(error);
+    }
+    Err(Failure::Status(status as u8))
+}

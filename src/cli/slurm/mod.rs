@@ -1,0 +1,222 @@
+//! The `slurm` command: a render as a job array, and a job that merges its shards. Slurm and a shared folder do all the
+//! moving of work and data.
+
+mod script;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use clap::{Args, Parser};
+
+use super::args::{self, Cli};
+use super::origin::Origin;
+use super::outputs::{self, with_suffix};
+use super::plan::{Plan, prefixed};
+use super::render::{self, RenderArgs};
+use super::{Failure, Outcome, print, shown, signals, usage, views};
+use crate::diagnostic::{Error, Result};
+use crate::image::write_atomically;
+use crate::render::{Fingerprint, Shard};
+use crate::{Registry, Scene};
+use script::Script;
+
+/// How the names of shards start.
+const SHARDS: &str = "shard";
+
+#[derive(Args, Clone, Debug)]
+pub(super) struct SlurmArgs {
+    /// How many tasks share the render: a shard each, or every Nth frame
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
+    tasks: u32,
+    /// Cores for each task [default: the cluster's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    cpus: Option<u16>,
+    /// An option for sbatch, as in --sbatch=--partition=long. Repeat it for several
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<OsString>,
+    /// Return only when the render has ended, and fail if it did
+    #[arg(long)]
+    wait: bool,
+    /// Keep shards and checkpoints after merging, so that submitting again with a higher --spp goes on from them
+    #[arg(long)]
+    keep: bool,
+    /// Write the scripts and show the sbatch commands, but submit nothing
+    #[arg(long, conflicts_with = "wait")]
+    dry_run: bool,
+    /// The scene, then any flags of `render`
+    #[arg(value_name = "SCENE", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    render: Vec<OsString>,
+}
+
+/// What the scripts need to know about a render that has been found sound.
+struct Survey {
+    /// For each camera, its image files. Empty if frames are shared out, which needs no merging.
+    images: Vec<Vec<PathBuf>>,
+    /// Where scripts, logs, shards and checkpoints go.
+    folder: PathBuf,
+    /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
+    checkpoints: PathBuf,
+    time_limited: bool,
+}
+
+pub(super) fn run(args: &SlurmArgs, registry: Registry) -> Outcome {
+    signals::listen();
+    let survey = args.survey(&args.render_args()?, registry)?;
+    let folder = &survey.folder;
+    let options = |job: &str, log: &str| {
+        let common = ["--parsable", "--ignore-pbs", "--requeue", "--open-mode=append"].map(String::from);
+        let own = [format!("--job-name=raypack-{job}"), format!("--output={}", log_pattern(folder, log))];
+        let cpus = args.cpus.map(|cpus| format!("--cpus-per-task={cpus}"));
+        common.into_iter().chain(own).chain(cpus).map(OsString::from).collect::<Vec<_>>()
+    };
+    let merges = !survey.images.is_empty();
+    let render_script = save(&folder.join("render.sh"), &args.render_script(&survey)?)?;
+    let merge_script = merges.then(|| save(&folder.join("merge.sh"), &args.merge_script(&survey)?)).transpose()?;
+    if !args.dry_run {
+        remove_old_shards(folder)?;
+    }
+
+    let mut array = options("render", "task-%a");
+    array.push(format!("--array=1-{}", args.tasks).into());
+    let id = args.submit(array, &render_script, !merges)?;
+    if let Some(script) = merge_script {
+        let mut merge = options("merge", "merge");
+        // It runs even if a task fails, and then names the shards that are missing.
+        merge.push(format!("--dependency=afterany:{id}").into());
+        args.submit(merge, &script, true)?;
+    }
+    Ok(())
+}
+
+/// A log's path in sbatch's own notation, where `%` starts a pattern unless there is a backslash anywhere.
+/// In that case the tasks share one log. A path that is not text cannot be given, and gets none.
+fn log_pattern(folder: &Path, name: &str) -> String {
+    match folder.to_str() {
+        Some(folder) if folder.contains('\\') => {
+            format!("{}/{}.log", folder.replace('\\', r"\\"), name.replace("-%a", "s"))
+        }
+        Some(folder) => format!("{}/{name}.log", folder.replace('%', "%%")),
+        None => "/dev/null".to_owned(),
+    }
+}
+
+fn save(path: &Path, script: &Script) -> Result<PathBuf> {
+    write_atomically(path, false, |mut file| file.write_all(&script.bytes())).map(|()| path.to_owned())
+}
+
+/// Otherwise an earlier submission's shard could stand in for one whose task fails.
+fn remove_old_shards(folder: &Path) -> Result<()> {
+    let is_shard = |name: &str| name.starts_with(SHARDS) && name.ends_with(".exr");
+    let removed = folder.read_dir().and_then(|entries| {
+        let mut shards = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_shard));
+        shards.try_for_each(|shard| std::fs::remove_file(shard.path()))
+    });
+    removed.map_err(|cause| Error::new(format!("cannot remove earlier shards: {cause}")).in_file(folder))
+}
+
+/// A script that goes to the working folder, and has this program's path in `$raypack`.
+fn start_script() -> Result<Script> {
+    let lost = |cause| Error::new(format!("cannot tell where this program or the working folder is: {cause}"));
+    let mut script = Script::new();
+    script.line("cd").word(std::env::current_dir().map_err(lost)?);
+    // Not every cluster binds a task to its cores.
+    script.line(r#"[ -z "${SLURM_CPUS_PER_TASK-}" ] || export RAYON_NUM_THREADS="$SLURM_CPUS_PER_TASK""#);
+    script.line("raypack=").glued(std::env::current_exe().map_err(lost)?);
+    Ok(script)
+}
+
+impl SlurmArgs {
+    fn render_args(&self) -> Outcome<RenderArgs> {
+        let words = ["raypack", "render"].map(OsString::from).into_iter().chain(self.render.iter().cloned());
+        let cli = Cli::try_parse_from(words).map_err(|error| {
+            _ = error.print();
+            Failure::Status(if error.use_stderr() { 2 } else { 0 })
+        })?;
+        match cli.command {
+            args::Command::Render(args)
+                if !args.watch && args.long.shard.is_none() && args.long.checkpoint.is_none() =>
+            {
+                if args.long.skip_existing && !args.has_several_frames() {
+                    return Err(usage("with `slurm`, --skip-existing applies only to several frames"));
+                }
+                Ok(*args)
+            }
+            _ => Err(usage("`slurm` sets --shard and --checkpoint itself, and cannot --watch")),
+        }
+    }
+
+    /// Loads the scene and checks the outputs, so that mistakes show now and not after a wait in the queue.
+    fn survey(&self, args: &RenderArgs, registry: Registry) -> Outcome<Survey> {
+        args.check_denoiser()?;
+        let (mut scene, frame) = (Scene::with_registry(registry), *args.frame_numbers().start());
+        render::load(args, &mut scene)?;
+        views::update(&mut scene, &args.scene.scene, frame)?;
+        let (plan, views) = (Plan::new(args, &scene)?, args.views(&scene, frame)?);
+        let jobs = render::jobs(&plan, &scene, (&views, frame), Some(&Origin::read(args, &scene.loaded.inputs)?))?;
+        plan.check(&scene, &views)?;
+
+        let folder = with_suffix(&jobs[0].target.files[0], ".slurm");
+        let folder = std::fs::create_dir_all(&folder)
+            .and_then(|()| std::path::absolute(&folder))
+            .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(&folder))?;
+        let scripts = ["render.sh", "merge.sh"].map(|name| folder.join(name));
+        outputs::check(&scripts, &scene.loaded.inputs)?;
+        let digest = Fingerprint::digest(format!("{}{}", jobs[0].fingerprint, self.tasks).as_bytes());
+        let images = jobs.into_iter().map(|job| job.target.files).filter(|_| !args.has_several_frames()).collect();
+        let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));
+        Ok(Survey { images, folder, checkpoints, time_limited: args.long.time_limit.is_some() })
+    }
+
+    fn render_script(&self, survey: &Survey) -> Result<Script> {
+        let mut script = start_script()?;
+        // With `exec`, Slurm's SIGTERM reaches the renderer, and its grace period lasts until the checkpoint is saved.
+        script.line(r#"exec "$raypack" render --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(self.tasks.to_string());
+        script.code(" --checkpoint").word(&survey.checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
+        if !survey.images.is_empty() {
+            script.code(" --shard-prefix").word(survey.folder.join(SHARDS));
+        }
+        script.words(&self.render);
+        Ok(script)
+    }
+
+    fn merge_script(&self, survey: &Survey) -> Result<Script> {
+        let (mut script, shards) = (start_script()?, survey.folder.join(SHARDS));
+        for (index, files) in survey.images.iter().enumerate() {
+            script.line(r#""$raypack" merge"#).word(prefixed(&shards, index, "")).code("*.exr");
+            script.code(if survey.time_limited { " --partial" } else { "" });
+            files.iter().for_each(|file| _ = script.code(" --output=").glued(file));
+        }
+        if !self.keep {
+            script.line("rm -f --").word(shards).code("-*.exr").word(survey.folder.join("checkpoint")).code("-*");
+        }
+        Ok(script)
+    }
+
+    /// Runs sbatch, and returns the job's id. `last` is whether the render ends with this job.
+    fn submit(&self, mut options: Vec<OsString>, script: &Path, last: bool) -> Outcome<String> {
+        options.extend((self.wait && last).then(|| "--wait".into()));
+        options.extend(self.sbatch.iter().cloned().chain([script.into()]));
+        if self.dry_run {
+            return print(Script::command("sbatch", &options)).map(|()| "ARRAY_ID".to_owned());
+        }
+        let answer = Command::new("sbatch").args(options).stderr(Stdio::inherit()).output().map_err(|cause| {
+            Error::new(format!("cannot run sbatch: {cause}")).help("run this on a machine that can submit Slurm jobs")
+        })?;
+        // On a federation, the cluster's name follows the id.
+        let id: String =
+            answer.stdout.iter().take_while(|byte| byte.is_ascii_digit()).map(|&digit| char::from(digit)).collect();
+        if id.is_empty() {
+            return Err(Error::new("sbatch did not accept the job").in_file(script).into());
+        }
+        print(format!("job {id}: {}", shown(script)))?;
+        if !answer.status.success() {
+            return Err(Error::new(format!("job {id} failed"))
+                .help("the logs are beside this script")
+                .in_file(script)
+                .into());
+        }
+        Ok(id)
+    }
+}

@@ -1,0 +1,149 @@
+//! Telling whether two runs, perhaps of different releases, add up the same samples.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display};
+
+use super::Renderer;
+use crate::diagnostic::printable;
+use crate::params::Choice;
+use crate::settings::RenderSettings;
+
+/// The key that says that samples go exactly through their pixels' points only because there is just one.
+pub(super) const LONE_SAMPLE: &str = "lone_sample";
+
+/// Everything that decides a render's sums, as named values. They are kept apart so that a mismatch can be named.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Fingerprint(BTreeMap<String, String>);
+
+impl Fingerprint {
+    /// Records a value, with everything but printable ASCII escaped.
+    pub fn set(&mut self, key: &'static str, value: impl Display) {
+        self.0.insert(key.to_owned(), value.to_string().escape_default().to_string());
+    }
+
+    /// Records a value if there is one.
+    pub fn set_some(&mut self, key: &'static str, value: Option<impl Display>) {
+        value.into_iter().for_each(|value| self.set(key, value));
+    }
+
+    /// Records a value unless it is the `usual` one, so that a setting added later leaves older fingerprints valid.
+    pub fn set_unless<T: Display + PartialEq>(&mut self, key: &'static str, value: T, usual: T) {
+        self.set_some(key, (value != usual).then_some(value));
+    }
+
+    /// Numbers as a value.
+    pub fn list(numbers: &[f32]) -> String {
+        numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// Bytes as a value: their XXH3 hash of 128 bits.
+    pub fn digest(bytes: &[u8]) -> String {
+        format!("{:032x}", twox_hash::XxHash3_128::oneshot(bytes))
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub(super) fn remove(&mut self, key: &str) -> Option<String> {
+        self.0.remove(key)
+    }
+
+    /// Reads what [`Display`] wrote.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let entry = |line: &str| line.split_once(' ').map(|(key, value)| (key.to_owned(), value.to_owned()));
+        text.lines().map(entry).collect::<Option<_>>().map(Self)
+    }
+
+    /// In words, how this one departs from `wanted`.
+    pub(super) fn departures(&self, wanted: &Self) -> String {
+        let keys: BTreeSet<_> = self.0.keys().chain(wanted.0.keys()).map(String::as_str).collect();
+        let describe = |key: &str| match (key, [self, wanted].map(|side| side.get(key).unwrap_or("the default"))) {
+            ("scene", _) => "the scene file differs".to_owned(),
+            ("assets", _) => "a file that the scene reads differs".to_owned(),
+            ("env", _) => "the environment image differs".to_owned(),
+            (LONE_SAMPLE, _) => "only one of them has a single sample".to_owned(),
+            (_, [found, wanted]) => printable(&format!("`{key}` is {found}, not {wanted}")),
+        };
+        keys.into_iter().filter(|key| self.get(key) != wanted.get(key)).map(describe).collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// One line for each value, sorted by key.
+impl Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(key, value)| writeln!(f, "{key} {value}"))
+    }
+}
+
+impl Renderer<'_> {
+    /// The settings, crop and layers of this render. The caller adds what identifies the scene and the camera.
+    pub fn fingerprint(&self) -> Fingerprint {
+        // Every field is named, so that a new one does not compile until it has been placed. Files on users' disks hold
+        // these keys and omit these usual values: neither may change, even if a default does.
+        let settings @ RenderSettings {
+            size: [width, height],
+            integrator,
+            noise_threshold,
+            seed,
+            max_depth,
+            filter,
+            antialias,
+            pixel_grid,
+            background,
+            background_reach,
+            transparent,
+            ambient_ior,
+            ray_offset,
+            leave_by_front,
+            mend_normals,
+            self_shadows,
+            local_solid_angles,
+            soft_shadows,
+            light_size,
+            clamp_bounces,
+            depth_cue,
+            clamp_indirect,
+            strategy,
+            roulette,
+            display,
+            samples: _,
+            output: _,
+        } = &self.view.settings;
+        let mut print = Fingerprint::default();
+        print.set("size", format!("{width}x{height}"));
+        print.set_unless("crop", self.crop.to_string(), format!("0,0,{width},{height}"));
+        let layers: Vec<_> = self.options.aovs.iter().map(|aov| aov.name()).collect();
+        print.set_unless("layers", layers.join(",").as_str(), "");
+        print.set_unless(LONE_SAMPLE, *antialias && !settings.jitters(), false);
+        print.set_some("noise_threshold", *noise_threshold);
+        // Noise is measured against white, which is otherwise only a matter of display.
+        print.set_unless("noise_white", noise_threshold.map_or(1.0, |_| display.white), 1.0);
+        print.set_unless("integrator", integrator.name(), "path");
+        print.set_unless("seed", *seed, 0);
+        print.set_unless("max_depth", *max_depth, 12);
+        print.set_unless("filter", filter.name(), "box");
+        print.set_unless("antialias", *antialias, true);
+        print.set_unless("pixel_grid", pixel_grid.name(), "centers");
+        print.set_unless("background", Fingerprint::list(background.color.as_slice()).as_str(), "0,0,0");
+        print.set_unless("background_textured", background.texture.is_some(), false);
+        print.set_unless("background_reach", background_reach.name(), "all");
+        print.set_unless("transparent", *transparent, false);
+        print.set_unless("ambient_ior", *ambient_ior, 1.0);
+        print.set_unless("ray_offset", *ray_offset, 0.0);
+        print.set_unless("leave_by_front", *leave_by_front, false);
+        print.set_unless("mend_normals", *mend_normals, true);
+        print.set_unless("self_shadows", *self_shadows, true);
+        print.set_unless("local_solid_angles", *local_solid_angles, false);
+        print.set_unless("soft_shadows", *soft_shadows, false);
+        print.set_some("light_size", *light_size);
+        print.set_unless("clamp_bounces", *clamp_bounces, false);
+        let haze = depth_cue
+            .map(|cue| [cue.color.x, cue.color.y, cue.color.z, cue.near, cue.far, cue.near_share, cue.far_share]);
+        print.set_some("depth_cue", haze.map(|numbers| Fingerprint::list(&numbers)));
+        print.set_some("clamp_indirect", *clamp_indirect);
+        print.set_unless("strategy", strategy.name(), "both");
+        print.set_unless("roulette", *roulette, true);
+        print
+    }
+}
