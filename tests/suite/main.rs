@@ -4,6 +4,7 @@ mod cli;
 mod course;
 mod light_transport;
 mod lines;
+mod long;
 mod models;
 mod project;
 mod queries;
