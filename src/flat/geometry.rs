@@ -2,7 +2,7 @@
 //! then one for each mesh instance.
 
 use super::shapes::{Request, with_pass};
-use super::{Census, FlatScene, Meshes, Objects, Part, ShapeGroup};
+use super::{Census, FlatScene, Meshes, Objects, Part, Plane8, ShapeGroup};
 use crate::math::{Aabb, Hit8, Ray8, Surface8};
 use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
 use crate::simd::{Compare, Lanes, Mask8, u32x8};
@@ -53,13 +53,14 @@ impl Geometry {
         live.fill(objects)
     }
 
+    /// Returns planes if that is all there is to the surfaces: see [`Meshes::describe`].
     #[inline]
-    pub fn describe(&self, rays: &Ray8, hits: &Hit8, painted: bool, surface: &mut Surface8) {
+    pub fn describe(&self, rays: &Ray8, hits: &Hit8, painted: bool, surface: &mut Surface8) -> Option<Plane8> {
         let live = hits.found();
         let (objects, on_shapes) = (self.objects_hit(hits, live), self.on_shapes(hits, live));
-        let mut filled = live & !on_shapes;
+        let (mut filled, mut planes) = (live & !on_shapes, None);
         if filled.any() {
-            self.meshes.describe(
+            planes = self.meshes.describe(
                 &self.objects,
                 [filled.fill(objects), filled.fill(hits.primitive)],
                 (rays, hits),
@@ -86,6 +87,7 @@ impl Geometry {
             filled |= lanes;
         }
         (surface.live, surface.object, surface.to_viewer) = (live, objects, -rays.direction);
+        planes.filter(|_| on_shapes.none())
     }
 
     /// Lights are weighed by the scene's size, so this must not depend on the shape of any tree.

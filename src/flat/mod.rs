@@ -21,6 +21,7 @@ pub(crate) use materials::{Materials, Shading};
 pub(crate) use meshes::{Meshes, Part};
 pub(crate) use objects::{NO_EMITTER, Object, Objects, Placement8};
 pub(crate) use shapes::{ShapeGroup, Shapes};
+pub(crate) use triangle_surface::Plane8;
 pub(crate) use veil::Veil;
 
 use crate::camera::{Camera, Lens};

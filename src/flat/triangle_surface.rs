@@ -17,8 +17,27 @@ fn inverse_magnitude(value: f32x8) -> f32x8 {
     bytemuck::cast(u32x8::splat(254 << 23) - (bytemuck::cast::<_, u32x8>(value) & u32x8::splat(255 << 23)))
 }
 
+/// The planes of eight triangles.
+#[derive(Clone, Copy)]
+pub(crate) struct Plane8 {
+    point: Vec3x8,
+    normal: Vec3x8,
+    error: f32x8,
+}
+
+impl Plane8 {
+    /// Sets the position of hits on these planes, and its error.
+    #[inline(always)]
+    pub fn locate(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) {
+        let along_ray = rays.at(hits.t);
+        surface.position = self.normal.mul_add(Vec3x8::broadcast(dot(self.normal, self.point - along_ray)), along_ray);
+        surface.error = (max_component(along_ray.abs()) + hits.t).mul_add(splat(f32::EPSILON), self.error);
+    }
+}
+
 impl Meshes {
     /// Fills in `surface` for hits on `parts`. Every lane must name a real triangle.
+    /// Returns their planes if other hits on the same triangles would differ only in position.
     #[inline(always)]
     pub fn describe(
         &self,
@@ -27,7 +46,7 @@ impl Meshes {
         (rays, hits): (&Ray8, &Hit8),
         painted: bool,
         surface: &mut Surface8,
-    ) {
+    ) -> Option<Plane8> {
         let local = self.local_corners(parts, primitives);
         let placed = objects.placed(parts);
         let (mut corners, mut handedness, mut shift) = (local, splat(1.0), Vec3x8::ZERO);
@@ -44,21 +63,21 @@ impl Meshes {
         let area = cross(b - a, c - a);
         // Scaling first keeps the squares of very small and very large areas in range.
         let face = normalize(area * (inverse_magnitude(max_component(area.abs())) * handedness));
-        let along_ray = rays.at(hits.t);
-        surface.position = face.mul_add(Vec3x8::broadcast(dot(face, a - along_ray)), along_ray);
-        (surface.normal, surface.face_normal, surface.bulge, surface.object) = (face, face, Vec3x8::ZERO, parts);
         // Only coordinates along the normal can move a point off the plane, so a vast floor stays exact.
         let extent = a.abs().max_by_component(b.abs()).max_by_component(c.abs()) + shift;
-        let elsewhere = max_component(along_ray.abs()) + hits.t;
-        surface.error = dot(face.abs(), extent).mul_add(splat(4.0 * f32::EPSILON), elsewhere * f32::EPSILON);
+        let planes = Plane8 { point: a, normal: face, error: dot(face.abs(), extent) * (4.0 * f32::EPSILON) };
+        planes.locate(rays, hits, surface);
+        (surface.normal, surface.face_normal, surface.bulge, surface.object) = (face, face, Vec3x8::ZERO, parts);
+        let plain = (!painted && !objects.moving).then_some(planes);
         if !self.smooth && !painted {
-            return;
+            return plain;
         }
 
         let located = self.locate(parts, primitives);
         let (u, v) = (clamp(hits.u, 0.0, 1.0), clamp(hits.v, 0.0, 1.0));
         let weights = [splat(1.0) - u - v, u, v];
-        if self.smooth && located.iter().any(|(mesh, _)| mesh.normals().is_some()) {
+        let smooth = self.smooth && located.iter().any(|(mesh, _)| mesh.normals().is_some());
+        if smooth {
             let mut normals = corners_of(&located, Mesh::normals, &Vec3::zero());
             if let Some(rows) = placed {
                 let to_local = objects.placements.gather(rows).to_world.inverse().0;
@@ -72,6 +91,7 @@ impl Meshes {
             surface.local = blend(local, weights);
             map(surface, &located, corners, weights);
         }
+        plain.filter(|_| !smooth)
     }
 }
 

@@ -116,7 +116,11 @@ impl<S: Shape> ShapeBvh<S> {
         if !self.entries.is_empty() {
             Ray8 { origin, direction, .. } = self.entries.splat(id).enter(rays, self.moving);
         }
-        let t = S::intersect(&self.shapes.splat(id), &Ray8 { origin, direction, t_max: hits.t, time, live });
+        let (shape, rays) = (self.shapes.splat(id), Ray8 { origin, direction, t_max: hits.t, time, live });
+        if S::may_hit(&shape, &rays).none() {
+            return;
+        }
+        let t = S::intersect(&shape, &rays);
         if (live & t.le(hits.t)).any() {
             pass.record(packet, crossing(live, t, u32x8::splat(id)), hits);
         }

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use super::media::Media8;
 use super::record::Recording;
-use crate::flat::{FlatScene, Shading, Veil};
+use crate::flat::{FlatScene, Plane8, Shading, Veil};
 use crate::math::{Hit8, Ray8, Surface8, dot, normalize, splat3};
 use crate::query::{Hooks, Schedule};
 use crate::settings::{Reach, RenderSettings};
@@ -55,6 +55,9 @@ pub(super) struct Tracer<'a> {
     /// Present only while one pixel is being explained.
     pub recording: Option<Recording>,
     mends: bool,
+    /// On walls and floors, packet after packet hits the same triangles, and little needs working out again.
+    last_hits: [u32x8; 2],
+    last_planes: Option<Plane8>,
 }
 
 impl<'a> Tracer<'a> {
@@ -68,6 +71,8 @@ impl<'a> Tracer<'a> {
             materials: u32x8::ZERO,
             shading: Shading::new(scene),
             recording: None,
+            last_hits: Lanes::ZERO,
+            last_planes: None,
             mends: settings.mend_normals && (scene.geometry.meshes.smooth || scene.materials.finishes.tilt_normals()),
         }
     }
@@ -88,19 +93,26 @@ impl<'a> Tracer<'a> {
     #[inline(always)]
     pub fn arrive(&mut self, rays: &Ray8, hits: &Hit8, media: Option<&Media8>, last_bounce: bool) {
         let (scene, surface) = (self.scene, &mut self.surface);
-        scene.describe(rays, hits, surface);
-        self.materials = scene.geometry.objects.field(surface.object, |object| object.material);
-        if scene.materials.finishes.tilt_normals() {
-            scene.tilt_normals(self.materials, surface);
-        }
-        if self.mends {
-            show_true_side(surface);
-        }
-        surface.outer_ior = media.map_or(splat(self.settings.ambient_ior), |media| {
-            media.outer_ior(scene, surface, self.settings.ambient_ior)
-        });
         surface.last_bounce = Mask8::splat(last_bounce);
-        self.shading.bind(self.materials, surface);
+        let again = (hits.primitive.equals(self.last_hits[0]) & hits.instance.equals(self.last_hits[1])).all();
+        let planes = self.last_planes.as_ref().filter(|_| again);
+        if let Some(planes) = planes {
+            planes.locate(rays, hits, surface);
+            surface.to_viewer = -rays.direction;
+        } else {
+            self.last_hits = [hits.primitive, hits.instance];
+            self.last_planes = scene.geometry.describe(rays, hits, scene.is_painted(), surface);
+            self.materials = scene.geometry.objects.field(surface.object, |object| object.material);
+            if scene.materials.finishes.tilt_normals() {
+                scene.tilt_normals(self.materials, surface);
+            }
+            if self.mends {
+                show_true_side(surface);
+            }
+            self.shading.bind(self.materials, surface);
+        }
+        let ambient = self.settings.ambient_ior;
+        surface.outer_ior = media.map_or(splat(ambient), |media| media.outer_ior(scene, surface, ambient));
     }
 
     /// Where rays from the current packet towards `direction` start, at least `margin` off the surface.

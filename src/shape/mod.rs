@@ -13,7 +13,7 @@ pub use sphere::Sphere;
 
 use crate::math::{Aabb, Ray8, Transform, Vec3};
 use crate::params::Element;
-use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8};
+use crate::simd::{Lanes, Mask8, Vec2x8, Vec3x8, f32x8};
 
 /// An analytic shape, described in its own space. The renderer adds transforms, trees and light sampling.
 ///
@@ -30,6 +30,13 @@ pub trait Shape: Element + PartialEq {
 
     /// The least `t` above 0 at which each ray meets its shape. NaN, infinity or anything below 0 is a miss.
     fn intersect(shapes: &Self::Wide, rays: &Ray8) -> f32x8;
+
+    /// Rules out rays that surely miss, if that is much cheaper than [`intersect`](Self::intersect).
+    #[inline(always)]
+    fn may_hit(shapes: &Self::Wide, rays: &Ray8) -> Mask8 {
+        let _ = shapes;
+        rays.live
+    }
 
     /// Describes the surface where rays hit it.
     fn patch(shapes: &Self::Wide, points: Vec3x8) -> Patch8;

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_PI, PI, TAU};
 use super::{Patch8, Shape};
 use crate::math::{Aabb, Ray8, Transform, Vec3, cross, dot, length, splat3};
 use crate::params::rule::not_negative;
-use crate::simd::{Compare, Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, splat};
 
 crate::element! {
     /// A sphere. Texture u runs westwards from -x, and v from the top to the bottom.
@@ -72,6 +72,13 @@ impl Shape for Sphere {
         let sum = along + discriminant.sqrt().copysign(along);
         let (above, below) = (power * along).gt(0.0).select((power, sum), (sum, squared_length));
         above / below
+    }
+
+    #[inline(always)]
+    fn may_hit(spheres: &Sphere8, rays: &Ray8) -> Mask8 {
+        let passing = cross(spheres.center - rays.origin, rays.direction);
+        rays.live
+            & dot(passing, passing).le(spheres.radius * spheres.radius * 1.001 * dot(rays.direction, rays.direction))
     }
 
     #[inline(always)]
