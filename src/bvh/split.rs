@@ -40,8 +40,8 @@ impl<const BLOCKS: usize> Bins<BLOCKS> {
         for primitive in primitives.iter().step_by(stride) {
             let [min, negated_max] = primitive.halves();
             let places = ((min - negated_max - origin) * scale).fast_trunc_int().to_array();
-            for axis in 0..3 {
-                let bin = places[axis] as usize % (8 * BLOCKS);
+            for (axis, &place) in places[..3].iter().enumerate() {
+                let bin = place as usize % (8 * BLOCKS);
                 let bounds = &mut bins.bounds[axis].as_flattened_mut()[bin];
                 *bounds = bounds.union(*primitive);
                 bins.counts[axis].as_flattened_mut()[bin] += 1;

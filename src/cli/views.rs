@@ -71,15 +71,14 @@ pub(super) fn select(scene: &Scene, path: &Path, args: &ViewArgs) -> Outcome<Vec
     let mut chosen: Vec<_> = all.iter().collect();
     if let Some(name) = args.camera.as_deref().map(str::trim) {
         let image = |view: &View| view.settings.output.as_deref().map(last_part).map(Path::new).map(Path::to_owned);
-        let tests: [&dyn Fn(usize, &View) -> bool; 4] = [
+        type Test<'a> = &'a dyn Fn(usize, &View) -> bool;
+        let tests: [Test; 4] = [
             &|_, view| view.name == name,
             &|_, view| image(view).is_some_and(|image| image == Path::new(name)),
             &|_, view| image(view).is_some_and(|image| image.file_stem() == Some(name.as_ref())),
             &|index, _| name.parse() == Ok(index + 1),
         ];
-        let matching = |test: &&dyn Fn(usize, &View) -> bool| {
-            (0..).zip(all).filter(|(index, view)| test(*index, view)).collect::<Vec<_>>()
-        };
+        let matching = |test: &Test| (0..).zip(all).filter(|(index, view)| test(*index, view)).collect::<Vec<_>>();
         let found = tests.iter().map(matching).find(|found| !found.is_empty());
         let unknown = || {
             Failure::Usage(

@@ -4,7 +4,7 @@ use super::phong::{Phong8, spread_like_base};
 use super::{Branch8, Material, Phong, optics};
 use crate::math::{Surface8, Vec3, dot};
 use crate::params::rule::not_negative;
-use crate::simd::{Mask8, Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Vec2x8, Vec3x8, f32x8, splat};
 use crate::texture::Textures;
 
 crate::element! {
@@ -31,7 +31,7 @@ impl Material for Conductor {
         Conductor8 { base: self.base.wide(textures), ior: splat(self.ior), extinction: splat(self.extinction) }
     }
 
-    spread_like_base!(|_| Mask8::ALL);
+    spread_like_base!(|surface: &Surface8| surface.live);
 
     #[inline(always)]
     fn branches(metal: &Conductor8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {

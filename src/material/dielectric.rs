@@ -33,7 +33,7 @@ impl Material for Dielectric {
         Dielectric8 { base: self.base.wide(textures), ior: splat(self.ior), schlick: Mask8::splat(self.schlick) }
     }
 
-    spread_like_base!(|point| point.outside());
+    spread_like_base!(Surface8::outside);
 
     #[inline(always)]
     fn branches(glass: &Dielectric8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {

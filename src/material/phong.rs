@@ -213,20 +213,21 @@ impl Material for Phong {
     }
 }
 
-/// Implements the spread part of a material by that of the [`Phong8`] in its `base` field, where `$lit` holds.
+/// Implements the spread part of a material by that of the [`Phong8`] in its `base` field, in the lanes that `$lit`
+/// picks from the surface.
 macro_rules! spread_like_base {
-    (|$surface:pat_param| $lit:expr) => {
+    ($lit:expr) => {
         #[inline(always)]
         fn paint(own: &mut Self::Wide, surface: &Surface8, textures: &Textures) {
             Phong::paint(&mut own.base, surface, textures);
         }
         #[inline(always)]
-        fn albedo(own: &Self::Wide, surface @ $surface: &Surface8) -> Vec3x8 {
-            $lit.keep(Phong::albedo(&own.base, surface))
+        fn albedo(own: &Self::Wide, surface: &Surface8) -> Vec3x8 {
+            $lit(surface).keep(Phong::albedo(&own.base, surface))
         }
         #[inline(always)]
-        fn spread(own: &Self::Wide, surface @ $surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-            $lit.keep(Phong::spread(&own.base, surface, to_light))
+        fn spread(own: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
+            $lit(surface).keep(Phong::spread(&own.base, surface, to_light))
         }
         #[inline(always)]
         fn sample(own: &Self::Wide, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
@@ -237,8 +238,8 @@ macro_rules! spread_like_base {
             Phong::density(&own.base, surface, direction)
         }
         #[inline(always)]
-        fn unlit(own: &Self::Wide, surface @ $surface: &Surface8, ambient: Vec3x8) -> Vec3x8 {
-            $lit.keep(Phong::unlit(&own.base, surface, ambient))
+        fn unlit(own: &Self::Wide, surface: &Surface8, ambient: Vec3x8) -> Vec3x8 {
+            $lit(surface).keep(Phong::unlit(&own.base, surface, ambient))
         }
     };
 }

@@ -4,7 +4,7 @@ use super::phong::{Phong8, spread_like_base};
 use super::{Branch8, Material, Medium, Phong, optics};
 use crate::math::{Surface8, Vec3, any_positive, dot, reflect, splat3};
 use crate::params::rule::{fraction, not_negative, positive};
-use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Compare, Vec2x8, Vec3x8, f32x8, splat};
 use crate::texture::Textures;
 
 crate::element! {
@@ -34,7 +34,7 @@ impl Material for Translucent {
         Translucent8 { base: self.base.wide(textures), clarity: splat3(self.shadow_passage()), ior: splat(self.ior) }
     }
 
-    spread_like_base!(|_| Mask8::ALL);
+    spread_like_base!(|surface: &Surface8| surface.live);
 
     #[inline(always)]
     fn branches(own: &Translucent8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {

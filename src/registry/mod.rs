@@ -48,6 +48,8 @@ pub enum Stage {
     Placed,
 }
 
+type TextureReader = fn(&Value, &mut dyn Resolver) -> Result<TextureRef>;
+
 /// A type that scene files can name.
 #[derive(Clone)]
 pub struct Type {
@@ -62,7 +64,7 @@ pub struct Type {
     add: fn(&Value, &mut dyn Resolver, &mut EntityBuilder) -> Result<()>,
     is_on: fn(&World, Entity) -> bool,
     change: fn(&World, Entity, &[Entry]) -> Result<()>,
-    texture: Option<fn(&Value, &mut dyn Resolver) -> Result<TextureRef>>,
+    texture: Option<TextureReader>,
 }
 
 impl Type {

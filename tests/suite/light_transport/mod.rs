@@ -180,8 +180,8 @@ fn the_strategies_agree_on_glossy_things_under_mixed_lights() {
         "fuzzy_metal.fuzz = 0.6",
     ] {
         let text = format!(
-            "entity = [{{ sphere = {{}}, {material} }}, {{ sphere = {{ center = [3.5, 1, -2], radius = 2.8 }}, emissive.radiance = 3 }},
-             {{ mesh.box_size = 5, transform.translate = [-3.7, 1, -2], emissive.radiance = [1, 2, 1] }}]"
+            "entity = [{{ sphere = {{}}, {material} }}, {{ sphere = {{ center = [4, 1, -2], radius = 2.8 }}, emissive.radiance = 3 }},
+             {{ mesh.box_size = 5, transform.translate = [-5, 1, -2], emissive.radiance = [1, 2, 1] }}]"
         );
         let mut scene = Scene::from_bytes("a.toml", text).unwrap();
         let [both, lights, materials] = [Strategy::Both, Strategy::Lights, Strategy::Materials].map(|strategy| {
