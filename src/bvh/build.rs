@@ -11,6 +11,8 @@ const HEURISTIC_DEPTH: u32 = 64;
 /// A set that fits one leaf is still split if that leaves no more than this share of its area.
 const WORTHWHILE_SPLIT: f32 = 0.7;
 
+/// A box with more than this share of the whole volume has too many rays starting in it to be one leaf.
+const ROOM_SHARE: f32 = 0.2;
 /// The fewest primitives that a split is chosen from, if not from all.
 const SAMPLES: usize = 96;
 
@@ -41,6 +43,8 @@ struct Builder {
     leaf_shift: u32,
     /// Leaves smaller than this are hit too rarely to repay the memory that splitting them costs.
     large_area: f32,
+    /// Leaves with more volume than this are split whatever the heuristic says.
+    room_volume: f32,
 }
 
 impl Bvh {
@@ -56,9 +60,11 @@ impl Bvh {
                 *empty = Bounds::new(crate::math::Aabb { min: host, max: host }, empty.id());
             }
         }
-        let total_area: f32 = primitives.iter().map(|bounds| bounds.half_area()).sum();
-        let large_area = 16.0 * total_area / primitives.len() as f32;
-        let builder = Builder { leaf_shift: leaf_size.ilog2(), large_area };
+        let add = |(whole, area): (Bounds, f32), next: &Bounds| (whole.union(*next), area + next.half_area());
+        let (whole, total_area) = primitives.iter().fold((Bounds::EMPTY, 0.0), add);
+        let room_volume = ROOM_SHARE * whole.size().into_iter().product::<f32>();
+        let large_area = (16.0 * total_area / primitives.len() as f32).min(ROOM_SHARE * whole.half_area());
+        let builder = Builder { leaf_shift: leaf_size.ilog2(), large_area, room_volume };
         let root = builder.subtree(&mut primitives, 0);
         collapse::widen(root, &primitives)
     }
@@ -76,7 +82,11 @@ impl Builder {
         let even = count >= 3 * SAMPLES && largest < bounds.size().into_iter().fold(0.0, f32::max) / 6.0;
         let (stride, leaf_shift) = if even { ((count / SAMPLES).min(16) | 1, 0) } else { (1, self.leaf_shift) };
         let split = (depth < HEURISTIC_DEPTH).then(|| best_split(primitives, stride, centers, leaf_shift)).flatten();
-        if fits && !split.as_ref().is_some_and(|split| split.cost < WORTHWHILE_SPLIT * bounds.half_area()) {
+        // The heuristic takes rays to come from outside. In a room they all start inside a box around several walls,
+        // and miss the flat boxes of all but one.
+        let [x, y, z] = bounds.size();
+        let roomy = x * y * z > self.room_volume;
+        if fits && !split.as_ref().is_some_and(|split| roomy || split.cost < WORTHWHILE_SPLIT * bounds.half_area()) {
             return Binary::leaf(bounds, count);
         }
         let (axis, middle) = match split.map(|split| (split.axis, split.partition(primitives))) {

@@ -182,7 +182,8 @@ impl Walker {
             };
             let distances = |planes| [distance(planes, 0), distance(planes, 1), distance(planes, 2)];
             let (entry, hit) = overlap(distances(near), distances(far), splat(probe.limit));
-            let order = node.orders >> order_shift;
+            // A shadow ray's own surroundings are full of near misses, so it does better from the far end.
+            let order = node.orders >> if ANY { u32x8::splat(21) - order_shift } else { order_shift };
             // A miss gets the distance of the floor, which nothing else has.
             *found = [permute(node.children, order), permute(cast(hit.select(entry, splat(-0.0))), order)];
         }
