@@ -59,7 +59,7 @@ pub(super) fn widen(root: Binary, primitives: &[Bounds]) -> (Bvh, Vec<[u32; 8]>)
         return (Bvh { nodes: Vec::new(), root: Child::NONE, bounds: Bounds::EMPTY, stack_depth: 1 }, Vec::new());
     }
     let leaves = root.leaves as usize;
-    let mut widener = Widener { primitives, nodes: large_vec(leaves / 4), leaves: Vec::with_capacity(leaves) };
+    let mut widener = Widener { primitives, nodes: large_vec(leaves / 4), leaves: large_vec(leaves) };
     let (root, bounds, stack_depth) = widener.emit(root);
     (Bvh { nodes: widener.nodes, root, bounds, stack_depth }, widener.leaves)
 }

@@ -94,7 +94,7 @@ fn visible<'a, T>(
 ) -> Vec<(Entity, &'a GlobalTransform, T)> {
     const UNPLACED: GlobalTransform =
         GlobalTransform { transform: crate::math::Transform::IDENTITY, dynamic: false, hidden: false };
-    let mut list = Vec::with_capacity(found.size_hint().0);
+    let mut list = crate::simd::large_vec(found.size_hint().0);
     list.extend(
         found.map(|(entity, place, item)| (entity, place.unwrap_or(&UNPLACED), item)).filter(|found| !found.1.hidden),
     );

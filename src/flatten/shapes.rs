@@ -14,7 +14,7 @@ use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
 use crate::scene::GlobalTransform;
 use crate::shape::Shape;
-use crate::simd::{Mask8, u32x8};
+use crate::simd::{Mask8, large_vec, u32x8};
 
 pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&S, Extras))>();
@@ -24,7 +24,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     }
     let (first_object, first_emitter) =
         (draft.scene.geometry.objects.list.len() as u32, draft.scene.lights.emissions.len());
-    let (mut writer, mut placed) = (ObjectWriter::new(world), Vec::with_capacity(found.len()));
+    let (mut writer, mut placed) = (ObjectWriter::new(world), large_vec(found.len()));
     draft.scene.geometry.objects.list.reserve(found.len());
     for (entity, place, (shape, extras)) in found {
         let (mut shape, mut transform, motion) = (shape.clone(), place.transform, extras.motion());

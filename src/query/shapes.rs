@@ -9,7 +9,7 @@ use super::{Counter, Hooks, Kernels, Pass};
 use crate::bvh::{Beam, Bounds, Boxes8, Bvh, PADDING};
 use crate::math::{Aabb, Hit8, Ray8, Transform, Vec3};
 use crate::shape::Shape;
-use crate::simd::{Compare, Lanes, Mask8, Table, f32x8, per_lane, set_bits, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Table, collect_large, f32x8, large_vec, per_lane, set_bits, splat, u32x8};
 
 /// Up to this many shapes are tested one by one against whole packets, with no tree.
 const FEW_SHAPES: usize = 8;
@@ -46,7 +46,7 @@ impl<S: Shape> ShapeBvh<S> {
         let any_placed = placed.iter().any(|placed| placed.placement.is_some());
         let moving = placed.iter().flat_map(|placed| &placed.placement).any(|placement| placement.1 != Vec3::zero());
         let (mut entries, mut loose, mut bounds) = (Table::default(), Vec::new(), Aabb::EMPTY);
-        let mut boxes = Vec::with_capacity(placed.len());
+        let mut boxes = large_vec(placed.len());
         for (id, Placed { shape, placement }) in placed.iter().enumerate() {
             let mut own = shape.bounds();
             if any_placed {
@@ -61,7 +61,8 @@ impl<S: Shape> ShapeBvh<S> {
                 loose.push(id as u32);
             }
         }
-        let in_tree = boxes.iter().copied().filter(|own| placed.len() > FEW_SHAPES && !own.is_empty()).collect();
+        let mut in_tree = large_vec(boxes.len());
+        in_tree.extend(boxes.iter().filter(|own| placed.len() > FEW_SHAPES && !own.is_empty()));
         let (shapes, (tree, leaves)): (Table<_>, _) =
             rayon::join(|| placed.iter().map(|placed| placed.shape.wide()).collect(), || Bvh::build(in_tree, 8));
         let rows = |ids: u32x8| (!ids.equals(u32x8::splat(PADDING))).fill(ids);
@@ -72,7 +73,7 @@ impl<S: Shape> ShapeBvh<S> {
         });
         let packed_entries =
             leaves.iter().filter(|_| any_placed).map(|&ids| entries.gather(rows(ids.into()))).collect();
-        Self { tree, packs: packs.collect(), shapes, entries, packed_entries, loose, moving, bounds }
+        Self { tree, packs: collect_large(packs), shapes, entries, packed_entries, loose, moving, bounds }
     }
 
     pub fn bytes(&self) -> usize {

@@ -11,8 +11,8 @@ use crate::bvh::{Beam, Bounds, Bvh, PADDING};
 use crate::diagnostic::{Error, Result};
 use crate::math::{Aabb, Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
 use crate::simd::{
-    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, f32x8, inlined, large_vec, per_lane, reduce_each, set_bits, splat,
-    u32x8,
+    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, collect_large, f32x8, inlined, per_lane, reduce_each, set_bits,
+    splat, u32x8,
 };
 
 /// Triangles per task, below which handing work to another thread costs more than it saves.
@@ -198,12 +198,6 @@ impl TriangleBvh {
         self.tree.refit(|leaf| leaves[leaf]);
         self.exact_bounds = leaves.into_iter().fold(Bounds::EMPTY, Bounds::union).into();
     }
-}
-
-fn collect_large<T: Send>(items: impl IndexedParallelIterator<Item = T>) -> Vec<T> {
-    let mut collected = large_vec(items.len());
-    items.collect_into_vec(&mut collected);
-    collected
 }
 
 fn check(vertices: &[Vec3], indices: &[[u32; 3]]) -> Result<()> {

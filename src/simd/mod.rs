@@ -16,7 +16,7 @@ pub use cpu::{INSTRUCTION_SET, cpu_is_too_old, cpu_is_underused, permute, revers
 pub use lanes::Lanes;
 pub(crate) use list::List;
 pub use mask::{Compare, Mask8, set_bits};
-pub(crate) use pages::large_vec;
+pub(crate) use pages::{collect_large, large_vec};
 pub use stream::Stream;
 pub use table::Table;
 pub use ultraviolet::{Vec2x8, Vec3x8, f32x8};

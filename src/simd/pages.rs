@@ -1,5 +1,7 @@
 //! Memory for large arrays.
 
+use rayon::iter::IndexedParallelIterator;
+
 /// An empty vector with room for `capacity` items, on huge pages where the system gives them on request.
 ///
 /// On a million triangles that saves most of the builder's page faults and of scattered rays' address translations.
@@ -21,4 +23,11 @@ pub(crate) fn large_vec<T>(capacity: usize) -> Vec<T> {
         }
     }
     items
+}
+
+/// Collects in parallel into a [`large_vec`].
+pub(crate) fn collect_large<T: Send>(items: impl IndexedParallelIterator<Item = T>) -> Vec<T> {
+    let mut collected = large_vec(items.len());
+    items.collect_into_vec(&mut collected);
+    collected
 }

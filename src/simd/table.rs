@@ -118,7 +118,7 @@ impl<W: Lanes> Table<W> {
 impl<W: Lanes> FromIterator<W> for Table<W> {
     fn from_iter<I: IntoIterator<Item = W>>(rows: I) -> Self {
         let rows = rows.into_iter();
-        let mut table = Self { blocks: Vec::with_capacity(rows.size_hint().0 * Self::BLOCKS), wide: PhantomData };
+        let mut table = Self { blocks: super::large_vec(rows.size_hint().0 * Self::BLOCKS), wide: PhantomData };
         rows.for_each(|row| _ = table.push(&row));
         table
     }
