@@ -30,7 +30,7 @@ pub(crate) struct Finishes {
 /// A table in which most rows are all zero.
 pub(crate) struct Sparse<W>(Table<W>);
 
-impl<W> Default for Sparse<W> {
+impl<W: Lanes> Default for Sparse<W> {
     fn default() -> Self {
         Self(Table::default())
     }

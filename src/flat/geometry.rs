@@ -1,11 +1,18 @@
 //! Tracing the whole scene. A hit's `instance` is 0 for the merged meshes, then one number for each type of shape,
 //! then one for each mesh instance.
 
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
 use super::shapes::{Request, with_pass};
 use super::{Census, FlatScene, Meshes, Objects, Part, Plane8, ShapeGroup};
 use crate::math::{Aabb, Hit8, Ray8, Surface8};
 use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
-use crate::simd::{Compare, Lanes, Mask8, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, collect_large, f32x8, per_lane, u32x8};
+
+/// Past this many triangles, memory matters more than the time that a table of their planes would save.
+const MOST_PLANES: u32 = 4_000_000;
 
 #[derive(Default)]
 pub(crate) struct Geometry {
@@ -13,6 +20,8 @@ pub(crate) struct Geometry {
     /// Each type's shapes, and the object number of its first.
     pub shapes: Vec<(Box<dyn ShapeGroup>, u32)>,
     pub objects: Objects,
+    /// For each merged triangle, its plane and object: see [`FlatScene::expect_hits`].
+    planes: OnceLock<Vec<[f32x8; 8]>>,
 }
 
 impl Geometry {
@@ -57,6 +66,16 @@ impl Geometry {
     #[inline]
     pub fn describe(&self, rays: &Ray8, hits: &Hit8, painted: bool, surface: &mut Surface8) -> Option<Plane8> {
         let live = hits.found();
+        if let Some(rows) = self.planes.get().filter(|_| (live & !hits.instance.equals(u32x8::ZERO)).none()) {
+            let (rows, triangles) = (rows.as_flattened(), live.fill(hits.primitive).to_array());
+            let (planes, objects) = Plane8::from_rows(per_lane(
+                #[inline(always)]
+                |lane| rows[triangles[lane] as usize],
+            ));
+            planes.describe(rays, hits, surface);
+            (surface.live, surface.object, surface.to_viewer) = (live, objects, -rays.direction);
+            return Some(planes);
+        }
         let (objects, on_shapes) = (self.objects_hit(hits, live), self.on_shapes(hits, live));
         let (mut filled, mut planes) = (live & !on_shapes, None);
         if filled.any() {
@@ -123,6 +142,27 @@ fn describe_lanes(lanes: Mask8, surface: &mut Surface8, describe: impl Fn(&mut S
 }
 
 impl FlatScene {
+    /// If each triangle will be hit often and all are flat and plain, works their planes out in advance. A hit then
+    /// needs one lookup in place of a chain of five, for 32 bytes a triangle. The results are the same.
+    pub(crate) fn expect_hits(&self, count: u64) {
+        let Geometry { meshes, objects, planes, .. } = &self.geometry;
+        let triangles = meshes.merged.as_ref().map_or(0, |merged| merged.triangle_count() as u32);
+        let plain = !meshes.smooth && !self.is_painted() && !objects.moving;
+        if !plain || !(1..=count / 4).contains(&triangles.into()) || triangles > MOST_PLANES || planes.get().is_some() {
+            return;
+        }
+        let rows = (0..triangles.div_ceil(8)).into_par_iter().with_min_len(1024).map_init(
+            || Surface8::ZERO,
+            |surface, packet| {
+                let numbers = (LANE_NUMBERS + u32x8::splat(8 * packet)).min(u32x8::splat(triangles - 1));
+                let parts = meshes.owners_of(numbers);
+                let planes = meshes.describe(objects, [parts, numbers], (&Ray8::ZERO, &Hit8::ZERO), false, surface);
+                planes.map_or(Lanes::ZERO, |planes| planes.to_rows(parts))
+            },
+        );
+        _ = planes.set(collect_large(rows));
+    }
+
     /// As [`Trace::closest_hits`], against every object as if it were solid.
     pub fn closest_hits(&self, rays: &[Ray8], hits: &mut Vec<Hit8>, schedule: Schedule, hooks: Option<&mut dyn Hooks>) {
         hits.clear();

@@ -26,6 +26,27 @@ pub(crate) struct Plane8 {
 }
 
 impl Plane8 {
+    /// Eight planes and their objects as eight rows.
+    #[inline(always)]
+    pub fn to_rows(self, objects: u32x8) -> [f32x8; 8] {
+        let Self { point, normal, error } = self;
+        f32x8::transpose([point.x, point.y, point.z, normal.x, normal.y, normal.z, error, bytemuck::cast(objects)])
+    }
+
+    /// Undoes [`to_rows`](Self::to_rows).
+    #[inline(always)]
+    pub fn from_rows(rows: [f32x8; 8]) -> (Self, u32x8) {
+        let [a, b, c, x, y, z, error, objects] = f32x8::transpose(rows);
+        (Self { point: Vec3x8::new(a, b, c), normal: Vec3x8::new(x, y, z), error }, bytemuck::cast(objects))
+    }
+
+    /// Describes hits on these planes as flat.
+    #[inline(always)]
+    pub fn describe(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) {
+        self.locate(rays, hits, surface);
+        (surface.normal, surface.face_normal, surface.bulge) = (self.normal, self.normal, Vec3x8::ZERO);
+    }
+
     /// Sets the position of hits on these planes, and its error.
     #[inline(always)]
     pub fn locate(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) {
@@ -66,8 +87,7 @@ impl Meshes {
         // Only coordinates along the normal can move a point off the plane, so a vast floor stays exact.
         let extent = a.abs().max_by_component(b.abs()).max_by_component(c.abs()) + shift;
         let planes = Plane8 { point: a, normal: face, error: dot(face.abs(), extent) * (4.0 * f32::EPSILON) };
-        planes.locate(rays, hits, surface);
-        (surface.normal, surface.face_normal, surface.bulge, surface.object) = (face, face, Vec3x8::ZERO, parts);
+        planes.describe(rays, hits, surface);
         let plain = (!painted && !objects.moving).then_some(planes);
         if !self.smooth && !painted {
             return plain;

@@ -173,6 +173,9 @@ impl<'a> Renderer<'a> {
         progress: &Progress,
         work: impl Fn(&mut Worker, J) + Sync,
     ) {
+        self.scene.expect_hits(
+            u64::from(self.crop.width) * u64::from(self.crop.height) * u64::from(self.view.settings.samples),
+        );
         let (threads, jobs) = (rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
         let run = || {
             let mut worker = Worker::new(self, progress);

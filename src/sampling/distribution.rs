@@ -1,6 +1,6 @@
 //! Weighted choices.
 
-use crate::simd::{Compare, clamp, f32x8, gather, per_lane, splat, to_index, u32x8};
+use crate::simd::{Compare, clamp, f32x8, gather, per_lane, permute, splat, to_index, u32x8};
 
 /// One or more equally long lists of weights to choose from, in close to constant time.
 ///
@@ -12,12 +12,14 @@ pub struct Distribution {
     totals: Vec<f32>,
     /// For each list and each of `length + 1` evenly spaced random numbers, the choice that it makes.
     guides: Vec<u32>,
+    /// For a single list of up to eight: the totals before and after each choice, which then fit in registers.
+    short: Option<[f32x8; 2]>,
 }
 
 impl Distribution {
     /// Lists of `length` weights each. A list with no weight is chosen from evenly.
     pub fn new(weights: &[f32], length: usize) -> Self {
-        let mut lists = Self { length: length as u32, totals: Vec::new(), guides: Vec::new() };
+        let mut lists = Self { length: length as u32, totals: Vec::new(), guides: Vec::new(), short: None };
         for list in weights.chunks(length.max(1)) {
             let sum: f64 = list.iter().copied().map(f64::from).sum();
             let (first, mut running) = (lists.totals.len(), 0.0);
@@ -34,6 +36,9 @@ impl Distribution {
                 choice as u32
             }));
         }
+        let totals =
+            |skipped: usize| f32x8::new(per_lane(|lane| lists.totals.get(lane + skipped).copied().unwrap_or(1.0)));
+        lists.short = (weights.len() == length && (1..=8).contains(&length)).then(|| [totals(0), totals(1)]);
         lists
     }
 
@@ -47,6 +52,22 @@ impl Distribution {
     /// Chooses from each lane's list. Returns the choice, its chance, and `random` stretched back to `0..1`.
     #[inline(always)]
     pub fn choose(&self, list: u32x8, random: f32x8) -> (u32x8, f32x8, f32x8) {
+        let (choice, start, end) = match self.short {
+            Some([starts, ends]) => {
+                let passed = starts.as_array_ref()[1..self.length as usize]
+                    .iter()
+                    .map(|&start| random.ge(start).keep(u32x8::splat(1)));
+                let choice = passed.fold(u32x8::splat(0), |sum, one| sum + one);
+                (choice, permute(starts, choice), permute(ends, choice))
+            }
+            None => self.search(list, random),
+        };
+        (choice, end - start, clamp((random - start) / (end - start).fast_max(splat(1e-30)), 0.0, 1.0 - f32::EPSILON))
+    }
+
+    /// The choice, and the running totals before and after it.
+    #[inline]
+    fn search(&self, list: u32x8, random: f32x8) -> (u32x8, f32x8, f32x8) {
         let (first, one) = (list * u32x8::splat(self.length + 1), u32x8::splat(1));
         let step = first + to_index(random * self.length as f32, self.length - 1);
         let guide = |step: u32x8| first + u32x8::new(per_lane(|lane| self.guides[step.as_array_ref()[lane] as usize]));
@@ -56,9 +77,7 @@ impl Distribution {
             let reached = gather(&self.totals, middle).le(random);
             (low, high) = (reached.select(middle, low), reached.select(high, middle - one).max(low));
         }
-        let start = gather(&self.totals, low);
-        let chance = gather(&self.totals, low + one) - start;
-        (low - first, chance, clamp((random - start) / chance.fast_max(splat(1e-30)), 0.0, 1.0 - f32::EPSILON))
+        (low - first, gather(&self.totals, low), gather(&self.totals, low + one))
     }
 }
 
@@ -69,7 +88,8 @@ mod tests {
     #[test]
     fn chooses_in_proportion() {
         let lists = Distribution::new(&[0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 90.0, 6.0, 3.0], 5);
-        for (list, wanted) in [(0, [200; 5]), (1, [10, 0, 900, 60, 30])] {
+        let (short, uneven) = (Distribution::new(&[1.0, 0.0, 90.0, 6.0, 3.0], 5), [10, 0, 900, 60, 30]);
+        for (lists, list, wanted) in [(&lists, 0, [200; 5]), (&lists, 1, uneven), (&short, 0, uneven)] {
             let mut counts = [0; 5];
             for step in 0..1000 {
                 let (choice, chance, _) = lists.choose(u32x8::splat(list), splat((step as f32 + 0.5) / 1000.0));

@@ -1,8 +1,6 @@
 //! Records stored one after another and read eight at a time.
 
-use std::marker::PhantomData;
-
-use super::{Compare, Lanes, f32x8, per_lane, splat, u32x8};
+use super::{Compare, Lanes, Mask8, f32x8, per_lane, permute, splat, u32x8};
 
 /// A list of single records whose wide form is `W`.
 ///
@@ -10,19 +8,13 @@ use super::{Compare, Lanes, f32x8, per_lane, splat, u32x8};
 #[derive(Clone, Debug)]
 pub struct Table<W> {
     blocks: Vec<f32x8>,
-    wide: PhantomData<W>,
+    /// The first eight rows again, one in each lane. Gathering from those takes one permute a field.
+    first_eight: W,
 }
 
-impl<W> Default for Table<W> {
+impl<W: Lanes> Default for Table<W> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), wide: PhantomData }
-    }
-}
-
-/// Compares bits, so that a table equals itself even where it holds NaN.
-impl<W> PartialEq for Table<W> {
-    fn eq(&self, other: &Self) -> bool {
-        bytemuck::cast_slice::<_, u8>(&self.blocks) == bytemuck::cast_slice::<_, u8>(&other.blocks)
+        Self { blocks: Vec::new(), first_eight: W::ZERO }
     }
 }
 
@@ -56,6 +48,9 @@ impl<W: Lanes> Table<W> {
     /// Replaces a row with the record in the first lane of `wide`.
     #[inline]
     pub fn set(&mut self, row: u32, wide: &W) {
+        if row < 8 {
+            self.first_eight.assign_where(Mask8::from_bits(1 << row), &wide.broadcast(0));
+        }
         let fields: &mut [f32] =
             bytemuck::cast_slice_mut(&mut self.blocks[row as usize * Self::BLOCKS..][..Self::BLOCKS]);
         let mut next = 0;
@@ -90,6 +85,12 @@ impl<W: Lanes> Table<W> {
     /// Each lane's own row. All eight must exist: see [`Mask8::fill`](super::Mask8::fill).
     #[inline(always)]
     pub fn gather(&self, rows: u32x8) -> W {
+        if self.blocks.len() <= 8 * Self::BLOCKS {
+            return self.first_eight.map_fields(
+                #[inline(always)]
+                |field| permute(field, rows),
+            );
+        }
         let first = rows.as_array_ref()[0];
         if rows.equals(u32x8::splat(first)).all() {
             return self.splat(first);
@@ -118,7 +119,7 @@ impl<W: Lanes> Table<W> {
 impl<W: Lanes> FromIterator<W> for Table<W> {
     fn from_iter<I: IntoIterator<Item = W>>(rows: I) -> Self {
         let rows = rows.into_iter();
-        let mut table = Self { blocks: super::large_vec(rows.size_hint().0 * Self::BLOCKS), wide: PhantomData };
+        let mut table = Self { blocks: super::large_vec(rows.size_hint().0 * Self::BLOCKS), first_eight: W::ZERO };
         rows.for_each(|row| _ = table.push(&row));
         table
     }
@@ -131,11 +132,16 @@ mod tests {
     #[test]
     fn gathers_rows_wider_than_a_vector() {
         let table: Table<[f32x8; 11]> =
-            (0..5).map(|row| std::array::from_fn(|field| splat((row * 100 + field) as f32))).collect();
-        let rows = [4, 0, 2, 2, 1, 3, 4, 0];
+            (0..12).map(|row| std::array::from_fn(|field| splat((row * 100 + field) as f32))).collect();
+        let rows = [4, 0, 11, 2, 1, 9, 4, 0];
         for (field, values) in table.gather(u32x8::new(rows)).iter().enumerate() {
             assert_eq!(values.to_array(), rows.map(|row| (row * 100) as f32 + field as f32));
         }
         assert_eq!(table.gather(u32x8::splat(3))[10], splat(310.0));
+        let short: Table<f32x8> = (0..8).map(|row| splat(row as f32)).collect();
+        assert_eq!(
+            short.gather(u32x8::new([7, 0, 3, 3, 1, 2, 6, 5])).to_array(),
+            [7.0, 0.0, 3.0, 3.0, 1.0, 2.0, 6.0, 5.0]
+        );
     }
 }
