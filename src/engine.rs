@@ -129,6 +129,7 @@ impl Scene {
     pub fn render_with(&mut self, progress: &Progress) -> Result<Picture> {
         let flat = self.update()?;
         let view = flat.views().first().ok_or_else(|| Error::new("the scene has no camera"))?;
-        Ok(Renderer::new(flat, view, RenderOptions::default())?.render(progress))
+        let renderer = Renderer::new(flat, view, RenderOptions::default())?;
+        renderer.check_memory().map(|()| renderer.render(progress))
     }
 }

@@ -29,6 +29,13 @@ pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> 
         format!("memory     {} of trees and packed primitives", megabytes(census.bytes)),
         format!("cameras    {}", scene.flat().views().len()),
     ];
+    lines.extend(
+        scene
+            .flat()
+            .views()
+            .is_empty()
+            .then(|| "  none, so it can be rendered only as a part of another scene".to_owned()),
+    );
     for view in scene.flat().views() {
         Renderer::new(scene.flat(), view, RenderOptions::default()).map_err(|error| error.in_file(&args.scene))?;
         let (own, [width, height]) = (&view.settings, view.settings.size);

@@ -113,6 +113,7 @@ impl<'a> Job<'a> {
 
     /// A blank film, or the checkpoint's.
     fn film(&self) -> Result<Film> {
+        self.renderer.check_memory().map_err(|error| error.help("render it in parts, with --crop"))?;
         let blank = self.plan.shard.into_iter().fold(self.renderer.film(), Film::only);
         let Some(path) = self.target.checkpoint.as_deref().filter(|path| path.exists()) else { return Ok(blank) };
         let advice = "the file is untouched; to start afresh, delete it or name another with --checkpoint";

@@ -30,13 +30,13 @@ struct Details {
     places: Vec<Place>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Place {
     path: PathBuf,
     excerpt: Option<Excerpt>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Excerpt {
     line: usize,
     column: usize,
@@ -145,6 +145,17 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Refuses a job that needs more memory than the system will give, which would otherwise end the process halfway.
+pub fn check_memory(bytes: usize, what: &str) -> Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(bytes);
+    // Without a use, the compiler would drop the request.
+    std::hint::black_box(&trial);
+    granted.map_err(|_| {
+        Error::new(format!("{what} would need {} MB of memory, which is more than there is", bytes / 1_000_000))
+    })
+}
 
 /// The one of `known` that `name` is probably a slip for.
 pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

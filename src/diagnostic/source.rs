@@ -47,7 +47,11 @@ impl<'a> Source<'a> {
             [lead, marked, tail].map(|part| part.replace('\t', " ").replace(super::is_harmful, "\u{fffd}"));
         let (text, marked) = ([&*lead, &marked, &tail].concat(), lead.len()..lead.len() + marked.len());
         let excerpt = Excerpt { line: count(b'\n').max(count(b'\r')) + 1, column, text, marked };
-        error.0.places.push(Place { path: self.path.to_owned(), excerpt: Some(excerpt) });
+        // A file that includes itself names the same place at every level.
+        let place = Place { path: self.path.to_owned(), excerpt: Some(excerpt) };
+        if !error.0.places.contains(&place) {
+            error.0.places.push(place);
+        }
         error
     }
 }

@@ -7,7 +7,7 @@ use hecs::{Entity, Or, World};
 
 use super::objects::{Extras, Glow, ObjectWriter};
 use super::{Draft, trees, visible};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, check_memory};
 use crate::flat::{Emission8, Meshes, Part, Source, TriangleLights};
 use crate::light::brightness;
 use crate::math::{Vec3, cross, dot, splat3};
@@ -81,9 +81,12 @@ fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<()> {
     let (geometry, lights, mut triangles) = (&draft.scene.geometry, &mut draft.scene.lights, TriangleLights::default());
     let part_of = |glow: &Glow| &geometry.meshes.parts[glow.object as usize];
     let mesh_of = |glow: &Glow| &geometry.meshes.meshes[part_of(glow).mesh as usize];
-    if glows.iter().map(|glow| mesh_of(glow).triangle_count()).sum::<usize>() > MAX_GLOWING_TRIANGLES {
+    let total: usize = glows.iter().map(|glow| mesh_of(glow).triangle_count()).sum();
+    if total > MAX_GLOWING_TRIANGLES {
         return Err(Error::new(format!("the scene is past the limit of {MAX_GLOWING_TRIANGLES} glowing triangles")));
     }
+    // A table row and its share of two distributions, with room for the table to double.
+    check_memory(total * 150, "sampling the glowing triangles")?;
     for glow in glows {
         let (part, mesh, first_row) = (part_of(glow), mesh_of(glow), triangles.len());
         let (count, per_area) =

@@ -50,16 +50,24 @@ pub struct Entry {
 }
 
 impl Value {
-    /// An error saying what should have stood here.
-    pub fn expected(&self, what: &str) -> Error {
-        let found = match &self.data {
+    fn found(&self) -> String {
+        match &self.data {
             Data::Bool(value) => format!("`{value}`"),
             Data::Number(value) => format!("`{value:?}`").replace(".0`", "`"),
             Data::Text(text) => format!("`{}`", crate::diagnostic::shortened(text)),
+            Data::List(items)
+                if (1..=4).contains(&items.len()) && items.iter().all(|item| matches!(item.data, Data::Number(_))) =>
+            {
+                format!("`[{}]`", items.iter().map(|item| item.found().replace('`', "")).collect::<Vec<_>>().join(", "))
+            }
             Data::List(items) => format!("a list of {}", items.len()),
             Data::Table(_) => "a table".to_owned(),
-        };
-        Error::at(self.span.clone(), format!("expected {what}, found {found}"))
+        }
+    }
+
+    /// An error saying what should have stood here.
+    pub fn expected(&self, what: &str) -> Error {
+        Error::at(self.span.clone(), format!("expected {what}, found {}", self.found()))
     }
 
     /// The entries, or an error if this is no table.

@@ -21,6 +21,10 @@ pub(super) trait PackedLeaves {
     /// The first seven fields of eight rays' rows.
     fn describe(rays: &Ray8) -> [f32x8; 7];
 
+    /// Starts loading a leaf, if there are so many that it is unlikely to be in the cache.
+    #[inline(always)]
+    fn expect(&self, _leaf: usize) {}
+
     /// One ray against one leaf.
     fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, filtered: bool) -> Crossing8;
 }
@@ -139,6 +143,7 @@ impl Flight {
         pass: &mut Pass<H, ANY>,
     ) {
         let (queue, filtered) = (&self.walker.at_leaves, pass.filters());
+        queue.iter().for_each(|(leaf, slot)| geometry(slot).0.expect(leaf));
         for ((leaf, slot), (find, found_lanes)) in queue.iter().zip(self.finds.iter_mut().zip(&mut self.found_lanes)) {
             let ((leaves, instance), row) = (geometry(slot), &self.rows[slot]);
             let mut crossing = leaves.test(leaf, row.as_array_ref(), pass, filtered);

@@ -11,12 +11,15 @@ use crate::bvh::{Beam, Bounds, Bvh, PADDING};
 use crate::diagnostic::{Error, Result};
 use crate::math::{Aabb, Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
 use crate::simd::{
-    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, collect_large, f32x8, inlined, per_lane, reduce_each, set_bits,
-    splat, u32x8,
+    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, collect_large, f32x8, inlined, per_lane, prefetch, reduce_each,
+    set_bits, splat, u32x8,
 };
 
 /// Triangles per task, below which handing work to another thread costs more than it saves.
 const PARALLEL_TRIANGLES: usize = 4096;
+
+/// Meshes past this size outgrow the second-level cache by enough that prefetching their leaves pays.
+const UNCACHED_TRIANGLES: usize = 50_000;
 
 /// Anything that can hand over the corners of its triangles, eight at a time.
 pub(crate) trait Triangles: Sync {
@@ -320,6 +323,13 @@ impl PackedLeaves for TriangleBvh {
         let (origin, [slope_x, slope_y, along]) = (rotation.apply(rays.origin), rotation.shear(rays.direction));
         let major = rotation.major_is_y.select(u32x8::splat(1), (!rotation.major_is_x).keep(u32x8::splat(2)));
         [origin.x, origin.y, origin.z, slope_x, slope_y, along, cast(major)]
+    }
+
+    #[inline(always)]
+    fn expect(&self, leaf: usize) {
+        if self.count > UNCACHED_TRIANGLES {
+            prefetch(&self.packs[leaf]);
+        }
     }
 
     #[inline(always)]

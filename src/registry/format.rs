@@ -51,6 +51,9 @@ pub trait Format: Send + Sync + 'static {
 impl Registry {
     /// The format of a file: by its extension, or else by its content.
     pub fn format_of(&self, path: &Path, bytes: &[u8]) -> Result<&dyn Format> {
+        if bytes.is_empty() {
+            return Err(Error::new("the file is empty").in_file(path));
+        }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let named = self.formats().find(|format| format.extensions().contains(&extension.as_str()));
         let by_content = |length: usize| {
@@ -59,8 +62,9 @@ impl Registry {
         };
         named.or_else(|| by_content(HEAD)).or_else(|| by_content(usize::MAX)).ok_or_else(|| {
             let names: Vec<_> = self.formats().map(Format::name).collect();
-            let message = if bytes.is_empty() { "the file is empty" } else { "this is not a scene file" };
-            Error::new(message).help(format!("the known formats are: {}", names.join(", "))).in_file(path)
+            Error::new("this is not a scene file")
+                .help(format!("the known formats are: {}", names.join(", ")))
+                .in_file(path)
         })
     }
 }

@@ -38,6 +38,7 @@ use crate::diagnostic::{Error, Result};
 use crate::flat::{FlatScene, View};
 use crate::image::Picture;
 use crate::query::Schedule;
+use crate::settings::Integrator;
 use worker::Worker;
 
 /// Choices about one render that are not part of the scene.
@@ -143,6 +144,15 @@ impl<'a> Renderer<'a> {
         film.picture()
     }
 
+    /// Refuses a render whose [`film`](Self::film) and picture would not fit in memory.
+    /// [`stream`](Self::stream) needs neither.
+    pub fn check_memory(&self) -> Result<()> {
+        let channels = aov::channels(&self.view.settings, &self.options.aovs).len();
+        // The sums, their means, and a copy for the encoder.
+        let bytes = 3 * size_of::<f32>() * channels * self.crop.width as usize * self.crop.height as usize;
+        crate::diagnostic::check_memory(bytes, &format!("a picture of {} x {}", self.crop.width, self.crop.height))
+    }
+
     /// A film for this view with no samples on it.
     pub fn film(&self) -> Film {
         Film::new(&self.view.settings, self.crop, &self.options.aovs)
@@ -174,7 +184,10 @@ impl<'a> Renderer<'a> {
         work: impl Fn(&mut Worker, J) + Sync,
     ) {
         self.scene.expect_hits(
-            u64::from(self.crop.width) * u64::from(self.crop.height) * u64::from(self.view.settings.samples),
+            u64::from(self.crop.width)
+                * u64::from(self.crop.height)
+                * u64::from(self.view.settings.samples)
+                * if self.view.settings.integrator == Integrator::Path { 4 } else { 1 },
         );
         let (threads, jobs) = (rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
         let run = || {

@@ -72,6 +72,17 @@ pub fn reverse_bits(value: u32x8) -> u32x8 {
     }
 }
 
+/// Starts loading a value into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T: Pod>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of::<T>() / 64 {
+        safe_arch::prefetch_t0(&bytemuck::bytes_of(value)[64 * line]);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
 #[inline(always)]
 pub(super) fn widen(bytes: &[u8; 8]) -> u32x8 {
     per_cpu! {

@@ -12,6 +12,7 @@ mod table;
 
 use bytemuck::cast;
 
+pub(crate) use cpu::prefetch;
 pub use cpu::{INSTRUCTION_SET, cpu_is_too_old, cpu_is_underused, permute, reverse_bits};
 pub use lanes::Lanes;
 pub(crate) use list::List;

@@ -148,12 +148,17 @@ impl Builder<'_, '_> {
         }
         let span = statement.span.start..statement.words_from(1).position();
         let word = &self.source.text[span.clone()];
-        if !self.unknown.insert(word) {
+        // Three numbers make a point or a colour, so the line is surely meant to show.
+        let shows = statement.words_from(1).numbers::<3>().is_ok();
+        if !self.unknown.insert(word) && !shows {
             return Ok(());
         }
         let error = Error::at(span, format!("unknown keyword `{}`", shortened(word)));
         if let Some(meant) = meant_by(word) {
             return Err(error.help(format!("did you mean `{meant}`, followed by an ordinary blank?")));
+        }
+        if shows {
+            return Err(error.help("leaving it out would change the picture; to do so all the same, put `#` before it"));
         }
         if self.unknown.len() > MAX_UNKNOWN {
             return Err(error.help(format!("the file is past the limit of {MAX_UNKNOWN} unknown keywords")));

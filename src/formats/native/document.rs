@@ -7,8 +7,17 @@ use crate::diagnostic::{Error, Result};
 use crate::params::{Data, Entry, Value};
 
 pub(super) fn parse(text: &str) -> Result<Value> {
-    let root = DeTable::parse(text).map_err(|error| Error::at(error.span().unwrap_or(0..0), error.message().trim()))?;
+    let root =
+        DeTable::parse(text).map_err(|error| Error::at(error.span().unwrap_or(0..0), explained(error.message())))?;
     Ok(Value { span: 0..0, data: table(root.into_inner())? })
+}
+
+fn explained(message: &str) -> &str {
+    if message.contains("recursion") {
+        "tables and lists are nested past the limit of 80 levels"
+    } else {
+        message.trim()
+    }
 }
 
 fn table(table: DeTable) -> Result<Data> {

@@ -168,7 +168,7 @@ fn bad_usage_is_2_bad_input_is_1_and_nothing_is_written() {
     let folder = folder();
     folder.write("bad.toml", "[[entity]]\nsphere = { radius = \"\\u001b[2J\" }");
     folder.write("notes.txt", "Buy milk.\n");
-    folder.write("empty.toml", "");
+    folder.write("empty.toml", "version = 1");
     let before = folder.names();
     for (arguments, status, phrase) in [
         ("two.toml -o one.png", 2, "--camera"),
@@ -223,6 +223,32 @@ fn a_failed_write_leaves_the_old_image_and_no_litter() {
             "{name} {flags}"
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_too_large_for_the_memory_is_refused() {
+    let folder = folder();
+    let script = "ulimit -v 1000000; exec \"$0\" a.toml a.exr --size 20000x20000 --threads 1";
+    let run = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_raypack")])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert!(
+        run.status.code() == Some(1) && String::from_utf8_lossy(&run.stderr).contains("14400 MB of memory"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn an_unknown_statement_that_would_show_is_an_error() {
+    let camera = "eye 0 0 0\nviewdir 0 0 -1\nupdir 0 1 0\nvfov 45\nimsize 4 4\nbkgcolor 0 0 0\n";
+    Folder::with(&[("a.txt", &format!("{camera}cone 0 0 -4 1"))]).fail(
+        "a.txt",
+        1,
+        &["a.txt:7:1", "unknown keyword `cone`"],
+    );
 }
 
 #[test]
