@@ -183,12 +183,9 @@ impl<'a> Renderer<'a> {
         progress: &Progress,
         work: impl Fn(&mut Worker, J) + Sync,
     ) {
-        self.scene.expect_hits(
-            u64::from(self.crop.width)
-                * u64::from(self.crop.height)
-                * u64::from(self.view.settings.samples)
-                * if self.view.settings.integrator == Integrator::Path { 4 } else { 1 },
-        );
+        let hits_per_sample = if self.view.settings.integrator == Integrator::Path { 4 } else { 1 };
+        let factors = [self.crop.width, self.crop.height, self.view.settings.samples, hits_per_sample];
+        self.scene.expect_hits(factors.map(u64::from).into_iter().product());
         let (threads, jobs) = (rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
         let run = || {
             let mut worker = Worker::new(self, progress);

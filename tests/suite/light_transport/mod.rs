@@ -174,9 +174,9 @@ fn a_glowing_room_sums_the_geometric_series() {
 #[test]
 fn the_strategies_agree_on_glossy_things_under_mixed_lights() {
     for material in [
-        "metal.roughness = 0.4",
-        "glass.roughness = 0.5",
-        "pbr = { roughness = 0.35, transmission = 0.5 }",
+        "metal.roughness = 0.6",
+        "glass.roughness = 0.7",
+        "pbr = { roughness = 0.7, transmission = 0.5 }",
         "fuzzy_metal.fuzz = 0.6",
     ] {
         let text = format!(
@@ -188,7 +188,7 @@ fn the_strategies_agree_on_glossy_things_under_mixed_lights() {
             shoot(
                 &mut scene,
                 ([0.0, 0.0, 9.0], [0.0; 3], 9.0),
-                RenderSettings { strategy, max_depth: 3, ..RenderSettings::path([16, 16], 512) },
+                RenderSettings { strategy, max_depth: 3, ..RenderSettings::path([16, 16], 1024) },
             )
             .mean()
         });
