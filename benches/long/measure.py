@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-BOX, UNEVEN = (Path(__file__).resolve().with_name(name) for name in ("box.toml", "uneven.toml"))
+BOX, OPEN, UNEVEN = (Path(__file__).resolve().with_name(name) for name in ("box.toml", "open.toml", "uneven.toml"))
 
 
 def cpu_seconds():
@@ -76,12 +76,13 @@ def denoise():
 
 
 def adaptive():
-    render = [UNEVEN, "--size", "480x270", "--save-every", "1h"]
-    run(*render, "--spp", 4096, "--seed", 1, "-o", "truth.ppm")
     uniform = [f"--spp {samples}" for samples in (64, 128, 256, 512)]
-    for flags in uniform + [f"--spp 4096 --noise-threshold {share}" for share in (0.02, 0.01, 0.005)]:
-        seconds = best(*render, *flags.split(), "-o", "out.ppm")
-        print(f"{flags}: error {error('out.ppm'):.3f}, {seconds:.2f} s")
+    for scene, size in ((OPEN, "192x108"), (UNEVEN, "320x180")):
+        render = [scene, "--size", size, "--save-every", "1h"]
+        run(*render, "--spp", 4096, "--seed", 1, "-o", "truth.ppm")
+        for flags in uniform + [f"--spp 4096 --noise-threshold {share}" for share in (0.02, 0.01, 0.005, 0.002)]:
+            seconds, _ = run(*render, *flags.split(), "-o", "out.ppm")
+            print(f"{scene.name} {flags}: error {error('out.ppm'):.3f}, {seconds:.2f} s")
 
 
 def stop():
