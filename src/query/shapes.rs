@@ -9,7 +9,7 @@ use super::{Counter, Hooks, Kernels, Pass};
 use crate::bvh::{Beam, Bounds, Boxes8, Bvh, PADDING};
 use crate::math::{Aabb, Hit8, Ray8, Transform, Vec3};
 use crate::shape::Shape;
-use crate::simd::{Compare, Lanes, Mask8, Table, collect_large, f32x8, large_vec, per_lane, set_bits, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Table, collect_large, f32x8, per_lane, set_bits, splat, u32x8};
 
 /// Up to this many shapes are tested one by one against whole packets, with no tree.
 const FEW_SHAPES: usize = 8;
@@ -45,31 +45,42 @@ impl<S: Shape> ShapeBvh<S> {
     pub fn new(placed: &[Placed<S>]) -> Self {
         let any_placed = placed.iter().any(|placed| placed.placement.is_some());
         let moving = placed.iter().flat_map(|placed| &placed.placement).any(|placement| placement.1 != Vec3::zero());
+        let few = placed.len() <= FEW_SHAPES;
+        let entry = |Placed { shape, placement }: &Placed<S>| {
+            let (transform, motion) = placement.as_deref().copied().unwrap_or_default();
+            Entry8::place(shape.bounds().unwrap_or(Aabb::EMPTY), &transform, motion)
+        };
+        // Working a box out again is cheaper than keeping a million of them.
+        let world_box = |one: &Placed<S>| one.shape.bounds().map(|own| if any_placed { entry(one).1 } else { own });
+        let numbered_box = |id: usize| Bounds::new(world_box(&placed[id]).unwrap_or(Aabb::EMPTY), id as u32);
+        let build_tree = || {
+            let count = if few { 0 } else { placed.len() };
+            let mut boxes = collect_large((0..count).into_par_iter().with_min_len(4096).map(numbered_box));
+            boxes.retain(|own| !own.is_empty());
+            Bvh::build(boxes, 8)
+        };
         let (mut entries, mut loose, mut bounds) = (Table::default(), Vec::new(), Aabb::EMPTY);
-        let mut boxes = large_vec(placed.len());
-        for (id, Placed { shape, placement }) in placed.iter().enumerate() {
-            let mut own = shape.bounds();
-            if any_placed {
-                let (transform, motion) = placement.as_deref().copied().unwrap_or_default();
-                let (entry, world) = Entry8::place(own.unwrap_or(Aabb::EMPTY), &transform, motion);
-                entries.push(&entry);
-                own = own.and(Some(world));
+        let fill_tables = || {
+            for (id, one) in placed.iter().enumerate() {
+                if any_placed {
+                    entries.push(&entry(one).0);
+                }
+                let own = world_box(one);
+                bounds = bounds.union(own.unwrap_or(Aabb::EMPTY));
+                if own.is_none() || few && !numbered_box(id).is_empty() {
+                    loose.push(id as u32);
+                }
             }
-            bounds = bounds.union(own.unwrap_or(Aabb::EMPTY));
-            boxes.push(Bounds::new(own.unwrap_or(Aabb::EMPTY), id as u32));
-            if own.is_none() || placed.len() <= FEW_SHAPES && !boxes[id].is_empty() {
-                loose.push(id as u32);
-            }
-        }
-        let mut in_tree = large_vec(boxes.len());
-        in_tree.extend(boxes.iter().filter(|own| placed.len() > FEW_SHAPES && !own.is_empty()));
-        let (shapes, (tree, leaves)): (Table<_>, _) =
-            rayon::join(|| placed.iter().map(|placed| placed.shape.wide()).collect(), || Bvh::build(in_tree, 8));
+            placed.iter().map(|placed| placed.shape.wide()).collect()
+        };
+        let (shapes, (tree, leaves)): (Table<_>, _) = rayon::join(fill_tables, build_tree);
         let rows = |ids: u32x8| (!ids.equals(u32x8::splat(PADDING))).fill(ids);
         let packs = leaves.par_iter().with_min_len(512).map(|&ids| Pack {
             shapes: shapes.gather(rows(ids.into())),
             ids: ids.into(),
-            boxes: Boxes8::new(ids.map(|id| boxes.get(id as usize).map_or(Bounds::EMPTY, |own| own.padded()))),
+            boxes: Boxes8::new(
+                ids.map(|id| if id == PADDING { Bounds::EMPTY } else { numbered_box(id as usize).padded() }),
+            ),
         });
         let packed_entries =
             leaves.iter().filter(|_| any_placed).map(|&ids| entries.gather(rows(ids.into()))).collect();
