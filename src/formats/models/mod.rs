@@ -11,7 +11,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::{Error, Result, Source};
 use crate::image::srgb_to_linear;
 use crate::math::Vec3;
 use crate::registry::Registry;
@@ -39,6 +39,11 @@ pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
     }
     let source = Source::decode(path, bytes);
     obj::Geometry::read(&source.text).map(|geometry| geometry.mesh).map_err(|error| source.locate(error))
+}
+
+#[inline(always)]
+fn finite(value: f32) -> Result<f32> {
+    if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }
 }
 
 /// Where the line that holds `from` ends.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Error, Result, Source, Span, shortened};
+use crate::formats::models;
 use crate::math::Vec3;
 use crate::registry::Loading;
 
@@ -183,10 +184,7 @@ pub(super) fn valid<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
 
 /// JSON has numbers that are too large for single precision.
 pub(super) fn finite<'a>(numbers: impl IntoIterator<Item = &'a f32>) -> Result<()> {
-    match numbers.into_iter().find(|number| !number.is_finite()) {
-        Some(number) => Err(Error::new(format!("expected a finite number, found {number}"))),
-        None => Ok(()),
-    }
+    numbers.into_iter().try_for_each(|&number| models::finite(number).map(drop))
 }
 
 /// A colour times a strength.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::header::Type;
 use crate::diagnostic::{Error, Result};
+use crate::formats::models::finite;
 use crate::formats::words::Words;
 use crate::math::Vec3;
 
@@ -137,11 +138,6 @@ impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
             Type::F64 => finite(f64::from_le_bytes(self.take()?) as f32)? as i64,
         })
     }
-}
-
-#[inline(always)]
-fn finite(value: f32) -> Result<f32> {
-    if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }
 }
 
 impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
