@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use raypack::math::Ray8;
 use raypack::params::Choice;
 use raypack::prelude::*;
 use raypack::query::TriangleBvh;
@@ -67,7 +68,7 @@ fn tracing(criterion: &mut Criterion) {
             true => flat.any_hits(batch, &mut blocked, kind.schedule(), None),
             false => flat.closest_hits(batch, &mut hits, kind.schedule(), None),
         };
-        group.throughput(Throughput::Elements(rays.iter().map(|rays| u64::from(rays.live.count())).sum()));
+        group.throughput(Throughput::Elements(Ray8::count_live(&rays)));
         group.bench_function(name, |bench| bench.iter(|| rays.chunks(BATCH).for_each(&mut trace)));
     }
 }

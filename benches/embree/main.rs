@@ -106,7 +106,7 @@ impl Entry<'_> {
 
 /// Returns our speed as a multiple of Embree's best.
 fn race(kind: RayKind, rays: &[Ray8], tree: &TriangleBvh, scenes: &[(Quality, api::Scene)]) -> f64 {
-    let count: f64 = rays.iter().map(|rays| f64::from(rays.live.count())).sum();
+    let count = Ray8::count_live(rays) as f64;
     let mut ours = Ours { rays: Vec::new(), hits: vec![Hit8::ZERO; BATCH], blocked: vec![Mask8::NONE; BATCH] };
     let any_hit = kind.is_shadow();
     let (check, mut buffer, mut disagreements) =

@@ -22,6 +22,12 @@ crate::lanes! {
 }
 
 impl Ray8 {
+    /// The number of live rays in a batch.
+    #[inline]
+    pub fn count_live(batch: &[Self]) -> u64 {
+        batch.iter().map(|rays| u64::from(rays.live.count())).sum()
+    }
+
     /// Eight endless rays at time 0.
     #[inline(always)]
     pub fn new(origin: Vec3x8, direction: Vec3x8) -> Self {

@@ -3,7 +3,7 @@
 use super::media::Media8;
 use super::primary::{FIRST_FREE_DIMENSION, Primary};
 use super::shadows::Shadows;
-use super::tracer::{Tracer, count_live};
+use super::tracer::Tracer;
 use crate::math::{Hit8, Ray8, any_positive, dot, luminance, max_component, splat3, to_axes};
 use crate::sampling::Sampler8;
 use crate::settings::Strategy;
@@ -108,7 +108,7 @@ impl Paths {
             };
             wave.push(Mask8::ALL, rays, &paths, media);
         }
-        tracer.counts.camera += count_live(&primary.rays);
+        tracer.counts.camera += Ray8::count_live(&primary.rays);
         for depth in 0..=tracer.settings.max_depth {
             next.clear();
             let count = wave.rays.rays().len();

@@ -1,6 +1,6 @@
 //! Shadow rays: aiming them, and finding what light gets through.
 
-use super::tracer::{Tracer, count_live};
+use super::tracer::Tracer;
 use crate::flat::Veil;
 use crate::light::Incident8;
 use crate::math::Ray8;
@@ -44,7 +44,7 @@ impl Shadows {
     /// With `translucency`, materials that let light into their shadows dim rays and do not stop them.
     pub fn trace(&mut self, tracer: &mut Tracer, scattered: bool, translucency: bool) {
         let rays = &self.rays[..self.blocked.len()];
-        tracer.counts.shadow += count_live(rays);
+        tracer.counts.shadow += Ray8::count_live(rays);
         let light = translucency.then_some(&mut self.light[..]);
         let mut veil = Veil { scene: tracer.scene, rays, light, ignored: &self.ignored };
         let hooks = veil.is_needed().then_some(&mut veil as &mut dyn Hooks);

@@ -39,10 +39,6 @@ impl AddAssign for RayCounts {
     }
 }
 
-pub(super) fn count_live(rays: &[Ray8]) -> u64 {
-    rays.iter().map(|rays| u64::from(rays.live.count())).sum()
-}
-
 pub(super) struct Tracer<'a> {
     pub scene: &'a FlatScene,
     pub settings: &'a RenderSettings,

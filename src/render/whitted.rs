@@ -6,7 +6,7 @@
 use super::media::Media8;
 use super::primary::{FIRST_FREE_DIMENSION, Primary};
 use super::shadows::Shadows;
-use super::tracer::{Tracer, count_live};
+use super::tracer::Tracer;
 use crate::flat::Source;
 use crate::light::Incident8;
 use crate::math::{Hit8, Ray8, any_positive, dot, map3, max_component, splat3};
@@ -104,7 +104,7 @@ impl Whitted {
         states.clear();
         states.extend(primary.samplers.iter().map(start));
         media.resize(if tracer.scene.materials.finishes.media.is_used() { states.len() } else { 0 }, Media8::ZERO);
-        tracer.counts.camera += count_live(&primary.rays);
+        tracer.counts.camera += Ray8::count_live(&primary.rays);
         self.follow(
             tracer,
             Batch { depth: 0, rays: &primary.rays, states: &states, media: &media, film: &primary.film },

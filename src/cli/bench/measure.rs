@@ -64,10 +64,6 @@ impl Buffers {
     }
 }
 
-fn count(rays: &[Ray8]) -> f64 {
-    rays.iter().map(|rays| f64::from(rays.live.count())).sum()
-}
-
 /// The scene must have a camera.
 pub(super) fn scene(name: &str, scene: &mut Scene, side: u32) -> Result<Measured> {
     scene.update()?;
@@ -85,8 +81,8 @@ pub(super) fn scene(name: &str, scene: &mut Scene, side: u32) -> Result<Measured
             traces.push(Traced {
                 kind,
                 schedule,
-                rays: count(&rays),
-                mrays_per_second: count(&rays) / seconds / 1e6,
+                rays: Ray8::count_live(&rays) as f64,
+                mrays_per_second: Ray8::count_live(&rays) as f64 / seconds / 1e6,
                 tests,
             });
         }
@@ -110,7 +106,7 @@ fn thread_scaling(scene: &FlatScene, rays: &[Ray8]) -> Result<Vec<(usize, f64)>>
         let seconds = pool.install(|| {
             best_seconds(|| batches.par_iter().copied().with_max_len(8).for_each_init(Buffers::default, trace))
         });
-        Ok((threads, PASSES as f64 * count(rays) / seconds / 1e6))
+        Ok((threads, PASSES as f64 * Ray8::count_live(rays) as f64 / seconds / 1e6))
     };
     counts.map(measure).collect()
 }
