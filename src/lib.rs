@@ -28,6 +28,7 @@
 pub mod diagnostic;
 pub mod simd;
 
+pub mod files;
 pub mod math;
 
 pub mod params;

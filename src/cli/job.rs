@@ -5,10 +5,11 @@ use std::path::Path;
 
 use super::plan::{Plan, Target};
 use super::stats::Stats;
-use super::{Failure, Outcome, finish, meter, origin, passes, shown, signals, tell};
+use super::{Failure, Outcome, finish, meter, passes, shown, signals, tell};
 use crate::diagnostic::Result;
+use crate::files::{self, write_atomically};
 use crate::flat::{FlatScene, View};
-use crate::image::{FileFormat, RowWriter, write_atomically};
+use crate::image::{FileFormat, RowWriter};
 use crate::render::{Film, Fingerprint, Progress, RenderOptions, Renderer, ShardFile};
 
 const NOTHING_WRITTEN: &str = "stopped; nothing was written";
@@ -119,7 +120,7 @@ impl<'a> Job<'a> {
         let advice = "the file is untouched; to start afresh, delete it or name another with --checkpoint";
         let film = self
             .renderer
-            .resume(blank, &origin::read(path)?, &self.checkpoint_fingerprint())
+            .resume(blank, &files::read(path)?, &self.checkpoint_fingerprint())
             .map_err(|error| error.help(advice).in_file(path))?;
         let state = match film.short_of(self.samples) {
             _ if film.most_samples() == 0 => "starting afresh, since it holds no samples to build on".to_owned(),

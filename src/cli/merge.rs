@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::finish::{self, GUIDES};
 use super::outputs::{self, identity};
 use super::values::{choice, number};
-use super::{Failure, Outcome, layers, origin, shown, signals, tell, usage};
+use super::{Failure, Outcome, layers, shown, signals, tell, usage};
 use crate::diagnostic::{Error, Result};
+use crate::files;
 use crate::image::{FileFormat, ToneMap};
 use crate::render::ShardFile;
 
@@ -43,11 +44,9 @@ pub(super) struct MergeArgs {
 
 pub(super) fn run(args: &MergeArgs) -> Outcome {
     signals::listen();
-    if let Some(file) = args.output.iter().find(|file| FileFormat::of(file).is_none()) {
-        return Err(usage(format!("the output `{}` must end in .png, .ppm, .exr or .pfm", shown(file))));
-    }
+    args.output.iter().try_for_each(|file| FileFormat::required_of(file).map(drop)).map_err(Failure::Usage)?;
     outputs::check_formats(&args.output, false, args.exposure.is_some() || args.tonemap.is_some())?;
-    let read = args.shards.par_iter().map(|path| ShardFile::decode(path, &origin::read(path)?)).collect::<Vec<_>>();
+    let read = args.shards.par_iter().map(|path| ShardFile::decode(path, &files::read(path)?)).collect::<Vec<_>>();
     // Every shard that cannot be read is reported, so that all can be redone at once.
     let shards: Vec<_> = read.into_iter().filter_map(|shard| shard.map_err(tell).ok()).collect();
     if shards.len() < args.shards.len() {

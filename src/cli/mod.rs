@@ -12,6 +12,7 @@ mod merge;
 mod meter;
 mod origin;
 mod outputs;
+mod overrides;
 mod passes;
 mod pixel;
 mod plan;
@@ -138,7 +139,7 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
         Command::Render(args) => render::run(&args, registry),
         Command::Check(args) => check::run(&args, registry),
         Command::Bench(args) => bench::run(&args, &registry),
-        Command::Diff(args) => diff::run(&args, &registry),
+        Command::Diff(args) => diff::run(&args),
         Command::Pixel(args) => pixel::run(&args, registry),
         Command::Merge(args) => merge::run(&args),
         Command::Slurm(args) => slurm::run(&args, registry),

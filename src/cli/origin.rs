@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::args::ViewArgs;
 use super::render::RenderArgs;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
+use crate::files::read;
 use crate::flat::{FlatScene, View};
 use crate::render::Fingerprint;
 
@@ -16,15 +17,6 @@ pub(super) struct Origin {
     scene: String,
     assets: Option<String>,
     env: Option<String>,
-}
-
-/// The content of an ordinary file. A device or a pipe might never end.
-pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let ordinary = |is_file: bool| {
-        if is_file { std::fs::read(path) } else { Err(std::io::Error::other("it is not an ordinary file")) }
-    };
-    let bytes = path.metadata().and_then(|file| ordinary(file.is_file()));
-    bytes.map_err(|cause| Error::new(format!("cannot read the file: {cause}")).in_file(path))
 }
 
 impl Origin {

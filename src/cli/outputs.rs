@@ -142,7 +142,7 @@ pub(super) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: 
                 .help("give each image and checkpoint its own name; --camera and -o render one camera at a time")
                 .in_file(output));
         }
-        crate::image::check_writable(output)?;
+        crate::files::check_writable(output)?;
     }
     Ok(())
 }

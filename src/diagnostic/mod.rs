@@ -1,6 +1,7 @@
 //! Errors and warnings that point at the place in a file that caused them.
 
 mod source;
+mod text;
 
 use std::fmt;
 use std::ops::Range;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 pub use source::Source;
+pub use text::{near_miss, printable, shortened};
 
 /// A range of bytes in a [`Source`].
 pub type Span = Range<usize>;
@@ -155,37 +157,4 @@ pub fn check_memory(bytes: usize, what: &str) -> Result<()> {
     granted.map_err(|_| {
         Error::new(format!("{what} would need {} MB of memory, which is more than there is", bytes / 1_000_000))
     })
-}
-
-/// The one of `known` that `name` is probably a slip for.
-pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = shortened(name).to_lowercase();
-    let distances = known.into_iter().map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
-    distances
-        .filter(|(distance, known)| *distance <= (name.len().min(known.len()) / 4).min(2))
-        .min()
-        .map(|(_, known)| known)
-}
-
-/// Control characters, and those that reorder the text around them.
-fn is_harmful(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` with control characters spelt out, so that a name from a file cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut result = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_harmful(character) {
-            result.extend(character.escape_default());
-        } else {
-            result.push(character);
-        }
-    }
-    result
-}
-
-/// The start of a word that may be too long to quote.
-pub fn shortened(word: &str) -> &str {
-    word.char_indices().nth(60).map_or(word, |(end, _)| &word[..end])
 }

@@ -44,7 +44,7 @@ impl<'a> Source<'a> {
         let (marked, tail) = rest.split_at((boundary(span.end.max(span.start)) - before.len()).min(rest.len()));
         // One character stands for each, so that the column stays right.
         let [lead, marked, tail] =
-            [lead, marked, tail].map(|part| part.replace('\t', " ").replace(super::is_harmful, "\u{fffd}"));
+            [lead, marked, tail].map(|part| part.replace('\t', " ").replace(super::text::is_harmful, "\u{fffd}"));
         let (text, marked) = ([&*lead, &marked, &tail].concat(), lead.len()..lead.len() + marked.len());
         let excerpt = Excerpt { line: count(b'\n').max(count(b'\r')) + 1, column, text, marked };
         // A file that includes itself names the same place at every level.

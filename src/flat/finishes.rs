@@ -1,9 +1,9 @@
 //! What any material may have besides its type's parameters. Each table is empty unless some material needs it.
 
-use super::FlatScene;
+use super::{FlatScene, Sparse};
 use crate::material::{BumpMap, Cutout, Medium, NormalMap};
 use crate::math::{Surface8, Transform8, Vec3, dot, splat3, unit_or};
-use crate::simd::{Compare, Lanes, Mask8, Table, Vec3x8, f32x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::{Paint, Paint8, Space, Texture, TextureRef, Textures};
 
 crate::lanes! {
@@ -25,36 +25,6 @@ pub(crate) struct Finishes {
     pub shadow_passages: Sparse<Vec3x8>,
     /// The refractive index, which is 0 for a material without a medium, and the absorption.
     pub media: Sparse<(f32x8, Vec3x8)>,
-}
-
-/// A table in which most rows are all zero.
-pub(crate) struct Sparse<W>(Table<W>);
-
-impl<W: Lanes> Default for Sparse<W> {
-    fn default() -> Self {
-        Self(Table::default())
-    }
-}
-
-impl<W: Lanes> Sparse<W> {
-    /// Rows must be set in rising order. A zero row always comes last, and stands for all later ones.
-    fn set(&mut self, row: u32, wide: W) {
-        while self.0.len() < row as usize + 2 {
-            self.0.push(&W::ZERO);
-        }
-        self.0.set(row, &wide);
-    }
-
-    #[inline(always)]
-    pub fn is_used(&self) -> bool {
-        !self.0.is_empty()
-    }
-
-    /// The table must be in use.
-    #[inline(always)]
-    pub fn gather(&self, rows: u32x8) -> W {
-        self.0.gather(rows.min(u32x8::splat(self.0.len() as u32 - 1)))
-    }
 }
 
 fn carrying(numbers: Vec3, texture: &Option<TextureRef>, textures: &mut Textures) -> Paint8 {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Emission8;
+use super::{Emission8, Sparse};
 use crate::light::{Environment, Incident8, Light};
 use crate::math::{Transform, Vec3, normalize};
 use crate::sampling::Distribution;
@@ -67,6 +67,9 @@ pub(crate) struct Source {
     pub extended: bool,
 }
 
+/// Eight points to light, and the moment at which each is seen.
+type Lit8<'a> = (&'a Vec3x8, f32x8);
+
 /// Lights are numbered through the groups in turn; each glowing triangle is one.
 #[derive(Default)]
 pub(crate) struct Lights {
@@ -77,6 +80,8 @@ pub(crate) struct Lights {
     pub by_power: Distribution,
     pub environments: Vec<PlacedEnvironment>,
     pub emissions: Table<Emission8>,
+    /// How far each light moves while the shutter is open.
+    pub motions: Sparse<Vec3x8>,
 }
 
 impl Lights {
@@ -87,6 +92,25 @@ impl Lights {
     /// The number that the next light will get.
     pub fn next_number(&self) -> u32 {
         self.groups.last().map_or(0, |group| group.1)
+    }
+
+    /// Adds a source whose lights start at a row of the group that will be added next.
+    pub fn add_source(&mut self, entity: u64, first_row: u32, rows: Option<Distribution>, extended: bool) {
+        self.sources.push(Source { entity, group: Some(self.groups.len()), first_row, rows, extended });
+    }
+
+    /// How far lights have moved by `time`; `None` if none moves.
+    #[inline(always)]
+    pub(super) fn shift(&self, lights: u32x8, time: f32x8) -> Option<Vec3x8> {
+        self.motions.is_used().then(|| self.motions.gather(lights) * time)
+    }
+
+    /// Lights are stored as they are at time 0, so the points move back in their place.
+    #[inline(always)]
+    fn at_time(&self, lights: u32x8, (points, time): Lit8, illuminate: impl Fn(&Vec3x8) -> Incident8) -> Incident8 {
+        let Some(shift) = self.shift(lights, time) else { return illuminate(points) };
+        let incident = illuminate(&(*points - shift));
+        Incident8 { source: incident.source + shift, ..incident }
     }
 
     /// Asks each group about the lanes of `live` whose light is one of its own.
@@ -110,25 +134,37 @@ impl Lights {
 
     /// One sample of one source.
     #[inline(always)]
-    pub fn sample_source(&self, source: &Source, group: usize, points: &Vec3x8, random: Vec2x8) -> Incident8 {
+    pub fn sample_source(&self, source: &Source, group: usize, lit: Lit8, random: Vec2x8) -> Incident8 {
+        let first_light = self.groups[..group].last().map_or(0, |before| before.1) + source.first_row;
         let (group, first) = (&self.groups[group].0, u32x8::splat(source.first_row));
-        let Some(rows) = &source.rows else { return group.illuminate(first, points, &random) };
-        let (row, chance, rest) = rows.choose(u32x8::splat(0), random.x);
-        chosen_with(chance, group.illuminate(first + row, points, &Vec2x8::new(rest, random.y)))
+        self.at_time(
+            u32x8::splat(first_light),
+            lit,
+            #[inline(always)]
+            |points| {
+                let Some(rows) = &source.rows else { return group.illuminate(first, points, &random) };
+                let (row, chance, rest) = rows.choose(u32x8::splat(0), random.x);
+                chosen_with(chance, group.illuminate(first + row, points, &Vec2x8::new(rest, random.y)))
+            },
+        )
     }
 
     /// One sample of one light, which each lane picks by power. There must be a light.
     #[inline(always)]
-    pub fn sample_any(&self, points: &Vec3x8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
+    pub fn sample_any(&self, lit: Lit8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
         let (lights, chance, mut rest) = self.by_power.choose(u32x8::splat(0), random.x);
         // A rare choice uses up most of the number's bits.
         if chance.lt(1e-3).any() {
             rest = chance.lt(1e-3).select(fine(), rest);
         }
-        chosen_with(
-            chance,
-            self.ask(lights, live, |group, rows| group.illuminate(rows, points, &Vec2x8::new(rest, random.y))),
-        )
+        let random = Vec2x8::new(rest, random.y);
+        let incident = self.at_time(
+            lights,
+            lit,
+            #[inline(always)]
+            |points| self.ask(lights, live, |group, rows| group.illuminate(rows, points, &random)),
+        );
+        chosen_with(chance, incident)
     }
 
     /// For each environment: its radiance along `directions`, and the density of sampling them as a light.

@@ -1,26 +1,34 @@
 //! The scene as the renderer reads it: immutable tables, packed primitives and linear trees.
 
-mod emitters;
+mod emission;
 mod finishes;
 mod geometry;
 mod lights;
 mod materials;
 mod meshes;
 mod objects;
+mod shading;
+mod shape_lights;
 mod shapes;
+mod sparse;
+mod triangle_lights;
 mod triangle_surface;
 mod veil;
 
 use std::sync::Arc;
 
-pub(crate) use emitters::{Emission8, ShapeLights, TriangleLights};
+pub(crate) use emission::Emission8;
 pub(crate) use finishes::Finishes;
 pub(crate) use geometry::Geometry;
 pub(crate) use lights::{LightGroup, LightTable, Lights, PlacedEnvironment, Source};
-pub(crate) use materials::{Materials, Shading};
+pub(crate) use materials::Materials;
 pub(crate) use meshes::{Meshes, Part};
 pub(crate) use objects::{NO_EMITTER, Object, Objects, Placement8};
+pub(crate) use shading::Shading;
+pub(crate) use shape_lights::ShapeLights;
 pub(crate) use shapes::{ShapeGroup, Shapes};
+use sparse::Sparse;
+pub(crate) use triangle_lights::TriangleLights;
 pub(crate) use triangle_surface::Plane8;
 pub(crate) use veil::Veil;
 

@@ -22,8 +22,7 @@ impl Draft {
     }
 
     fn add_source(&mut self, entity: Entity, row: u32, power: f32, extended: bool) {
-        let (lights, entity) = (&mut self.scene.lights, entity.to_bits().get());
-        lights.sources.push(Source { entity, group: Some(lights.groups.len()), first_row: row, rows: None, extended });
+        self.scene.lights.add_source(entity.to_bits().get(), row, None, extended);
         self.powers.push(power);
     }
 }
@@ -66,5 +65,5 @@ pub(super) fn finish(world: &World, draft: &mut Draft) {
     draft.scene.lights.ambient = visible(ambient.iter()).iter().map(|(_, _, light)| light.radiance).sum();
     draft.scene.lights.by_power = Distribution::new(&draft.powers, draft.powers.len());
     let total: f64 = draft.powers.iter().copied().map(f64::from).sum();
-    super::meshes::share_out_power(draft, total as f32);
+    super::mesh_lights::share_out_power(draft, total as f32);
 }

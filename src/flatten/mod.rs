@@ -7,6 +7,7 @@
 mod cameras;
 mod lights;
 mod materials;
+mod mesh_lights;
 mod meshes;
 mod objects;
 mod shapes;

@@ -4,9 +4,9 @@ use hecs::{Entity, ViewBorrow, World};
 
 use super::Draft;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{Emission8, NO_EMITTER, Object, Placement8};
+use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8};
 use crate::light::{Emissive, brightness};
-use crate::math::{Transform, Vec3};
+use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{MaterialRef, Motion, label};
 use crate::simd::{Lanes, Mask8};
 
@@ -32,6 +32,16 @@ pub(super) struct Glow {
     pub emitter: u32,
     pub radiance: Vec3,
     pub two_sided: bool,
+    pub motion: Vec3,
+}
+
+impl Glow {
+    /// Makes the lights with these numbers move along with the object.
+    pub fn carry(&self, numbers: std::ops::Range<u32>, lights: &mut Lights) {
+        if self.motion != Vec3::zero() {
+            numbers.for_each(|number| lights.motions.set(number, splat3(self.motion)));
+        }
+    }
 }
 
 pub(super) struct ObjectWriter<'w> {
@@ -69,9 +79,6 @@ impl<'w> ObjectWriter<'w> {
         if let Some(&Emissive { ref radiance, two_sided }) =
             emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)
         {
-            if motion != Vec3::zero() && radiance.texture.is_none() {
-                return Err(Error::new(format!("{} cannot both glow and have motion blur", label(self.world, entity))));
-            }
             let row = Emission8 {
                 radiance: radiance.wide(&mut scene.textures),
                 two_sided: Mask8::splat(two_sided),
@@ -85,6 +92,7 @@ impl<'w> ObjectWriter<'w> {
                     emitter,
                     radiance: radiance.color,
                     two_sided,
+                    motion,
                 });
             }
         }

@@ -8,7 +8,7 @@ use hecs::{Entity, World};
 use super::objects::{Extras, Glow, ObjectWriter};
 use super::{Draft, visible};
 use crate::diagnostic::Result;
-use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes, Source};
+use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes};
 use crate::light::brightness;
 use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
@@ -72,14 +72,8 @@ fn add_lights<'a, S: Shape>(glows: impl Iterator<Item = (&'a Glow, &'a Placed<S>
         draft.powers.push(PI * area * brightness(glow.radiance));
         let emission = Emission8 { shape_light: u32x8::splat(first + row + 1), ..lights.emissions.splat(glow.emitter) };
         lights.emissions.set(glow.emitter, &emission);
-        let entity = glow.entity.to_bits().get();
-        lights.sources.push(Source {
-            entity,
-            group: Some(lights.groups.len()),
-            first_row: row,
-            rows: None,
-            extended: true,
-        });
+        lights.add_source(glow.entity.to_bits().get(), row, None, true);
+        glow.carry(first + row..first + row + 1, lights);
     }
     if draft.powers.len() as u32 > first {
         lights.groups.push((Box::new(group), draft.powers.len() as u32));

@@ -1,9 +1,11 @@
 //! The scene formats. Each translates a file's conventions into components and settings, and only spawns entities.
 
 pub mod course;
+mod json;
 pub mod lines;
 pub mod models;
 pub mod native;
+mod plain;
 pub mod words;
 
 use crate::registry::Registry;

@@ -1,15 +1,17 @@
 //! Images in and out: texture files, rendered pictures, tone mapping and the output formats.
 
+mod decode;
 mod display;
+mod exr_file;
 mod picture;
 mod plain_ppm;
-mod read;
+mod texels;
 mod write;
 
 pub use display::{Display, Encoder, Rounding, ToneMap};
 pub use picture::{Channel, Picture};
-pub use read::{Image, srgb_to_linear};
-pub use write::{FileFormat, RowWriter, check_writable, write_atomically};
+pub use texels::{Image, srgb_to_linear};
+pub use write::{FileFormat, RowWriter};
 
 use crate::diagnostic::{Error, Result};
 

@@ -3,9 +3,7 @@
 use rayon::prelude::*;
 
 use crate::diagnostic::{Error, Result};
-
-/// The text is cut at the first line end after each stretch of this many bytes, to be read in parallel.
-const PIECE: usize = 1 << 16;
+use crate::files::{line_end, pieces};
 
 /// What a P3 file holds.
 pub(super) struct PlainPpm {
@@ -21,14 +19,8 @@ impl PlainPpm {
         bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).strip_prefix(b"P3").map(Self::read_body)
     }
 
-    fn read_body(mut text: &[u8]) -> Result<Self> {
-        let mut pieces = Vec::new();
-        while !text.is_empty() {
-            let least = text.len().min(PIECE);
-            let end = memchr::memchr2(b'\n', b'\r', &text[least..]).map_or(text.len(), |more| least + more);
-            pieces.extend(text.split_off(..end));
-        }
-        let numbers = pieces.into_par_iter().map(numbers).collect::<Option<Vec<_>>>();
+    fn read_body(text: &[u8]) -> Result<Self> {
+        let numbers = pieces(text, 0).into_par_iter().map(|piece| numbers(&text[piece])).collect::<Option<Vec<_>>>();
         let numbers = numbers.ok_or_else(|| Error::new("expected only whole numbers up to 65535 in a P3 image"))?;
         let numbers = numbers.concat();
         let [width, height, white @ 1..=u16::MAX, ref levels @ ..] = numbers[..] else {
@@ -61,7 +53,7 @@ fn numbers(mut text: &[u8]) -> Option<Vec<u16>> {
                 }
                 numbers.push(value);
             }
-            b'#' => text = &rest[memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())..],
+            b'#' => text = &rest[line_end(rest, 0)..],
             ..=b' ' => text = rest,
             _ => return None,
         }

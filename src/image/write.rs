@@ -1,14 +1,13 @@
-//! The output formats. Files appear whole or not at all.
+//! The output formats.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
-
-use tempfile::NamedTempFile;
 
 use super::Picture;
 use crate::diagnostic::{Error, Result};
+use crate::files::write_atomically;
 
 crate::choice! {
     /// A kind of image file, named by its extension.
@@ -30,46 +29,15 @@ impl FileFormat {
         crate::params::Choice::named(&path.extension()?.to_str()?.to_ascii_lowercase())
     }
 
+    /// As [`of`](Self::of), with an error that lists the extensions.
+    pub fn required_of(path: &Path) -> Result<Self> {
+        Self::of(path).ok_or_else(|| Error::new("the name must end in .png, .ppm, .exr or .pfm").in_file(path))
+    }
+
     /// Whether it holds radiance, not display levels.
     pub fn is_linear(self) -> bool {
         matches!(self, Self::Exr | Self::Pfm)
     }
-}
-
-/// The file that `path` is or links to, and a new temporary file beside it with the same permissions.
-fn stand_in(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let old = target.metadata().ok();
-    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only or not an ordinary file"));
-    }
-    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-    let temporary = tempfile::Builder::new().prefix(".raypack-").make_in(target.parent().unwrap_or(&target), create)?;
-    old.map(|old| temporary.as_file().set_permissions(old.permissions())).transpose()?;
-    Ok((target, temporary))
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::new(format!("cannot write the file: {cause}")).in_file(path)
-}
-
-/// Finds out whether [`write_atomically`] could start on `path`, and changes nothing.
-pub fn check_writable(path: &Path) -> Result<()> {
-    stand_in(path).map(drop).map_err(|cause| cannot_write(path, &cause))
-}
-
-/// Runs `write` on a temporary file that then takes the place of `path`, or of the file that `path` links to.
-/// With `durable`, the data is on the disk before the old file goes.
-pub fn write_atomically<T>(path: &Path, durable: bool, write: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
-    let attempt = || {
-        let (target, temporary) = stand_in(path)?;
-        let written = write(temporary.as_file())?;
-        if durable {
-            temporary.as_file().sync_all()?;
-        }
-        temporary.persist(&target).map(|_| written).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|cause| cannot_write(path, &cause))
 }
 
 /// Writes a PNG or PPM file from the top, a few rows at a time.
@@ -157,8 +125,7 @@ impl Picture {
     /// If the extension is not `png`, `ppm`, `exr` or `pfm`, or the file cannot be written. An older file then stays.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let unknown = || Error::new("the name must end in .png, .ppm, .exr or .pfm").in_file(path);
-        let format = FileFormat::of(path).ok_or_else(unknown)?;
+        let format = FileFormat::required_of(path)?;
         write_atomically(path, false, |file| match format {
             FileFormat::Exr => self.write_exr(file, &[]),
             FileFormat::Pfm => self.write_pfm(file),
@@ -171,24 +138,6 @@ impl Picture {
                 writer.write(&bytes).and_then(|()| writer.finish())
             }
         })
-    }
-
-    /// Writes every channel, with `notes` as text attributes.
-    pub(crate) fn write_exr(&self, file: &File, notes: &[(&str, String)]) -> io::Result<()> {
-        use exr::prelude::*;
-        let channels =
-            self.channels.iter().map(|own| AnyChannel::new(own.name.as_str(), FlatSamples::F32(own.values.clone())));
-        let mut attributes = LayerAttributes::default();
-        attributes
-            .other
-            .extend(notes.iter().map(|(name, text)| ((*name).into(), AttributeValue::Text(text.as_str().into()))));
-        let encoding =
-            Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
-        let size = (self.size[0] as usize, self.size[1] as usize);
-        let image = Image::from_layer(Layer::new(size, attributes, encoding, AnyChannels::sort(channels.collect())));
-        let mut buffered = BufWriter::with_capacity(1 << 16, file);
-        image.write().non_parallel().to_buffered(&mut buffered).map_err(io::Error::other)?;
-        buffered.flush()
     }
 
     fn write_pfm(&self, file: &File) -> io::Result<()> {

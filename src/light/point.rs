@@ -2,7 +2,7 @@
 
 use super::{Incident8, Light, brightness};
 use crate::math::{Transform, Vec3, splat3};
-use crate::params::rule::{Verdict, require};
+use crate::params::rule::falloff;
 use crate::simd::{Vec2x8, Vec3x8, splat};
 
 crate::element! {
@@ -14,12 +14,8 @@ crate::element! {
         /// Its radiant intensity: the irradiance at a distance of 1.
         pub intensity: Vec3 = Vec3::one(),
         /// The intensity is divided by a + b × distance + c × distance².
-        pub falloff: Vec3 = Vec3::unit_z() => some_falloff,
+        pub falloff: Vec3 = Vec3::unit_z() => falloff,
     }
-}
-
-pub(super) fn some_falloff(falloff: &Vec3) -> Verdict {
-    require(falloff.component_min() >= 0.0 && falloff.component_max() > 0.0, "three numbers of 0 or more, not all 0")
 }
 
 impl PointLight {

@@ -1,9 +1,9 @@
 //! A point light that shines in a cone.
 
-use super::point::{PointLight8, some_falloff};
+use super::point::PointLight8;
 use super::{Incident8, Light, PointLight};
 use crate::math::{Transform, Vec3, dot, pow, splat3};
-use crate::params::rule::{direction, not_negative};
+use crate::params::rule::{direction, falloff, not_negative};
 use crate::simd::{Compare, Vec2x8, Vec3x8, f32x8, splat};
 
 crate::element! {
@@ -17,7 +17,7 @@ crate::element! {
         /// Its radiant intensity inside the inner angle.
         pub intensity: Vec3 = Vec3::one(),
         /// The intensity is divided by a + b × distance + c × distance².
-        pub falloff: Vec3 = Vec3::unit_z() => some_falloff,
+        pub falloff: Vec3 = Vec3::unit_z() => falloff,
         /// Degrees off the axis up to which it shines fully.
         pub inner_angle: f32 = 20.0 => not_negative,
         /// Degrees off the axis beyond which it is dark.

@@ -3,14 +3,16 @@
 //! A component declared with [`element!`](crate::element) gets its reader, its defaults, its entry in
 //! `raypack types` and its "did you mean" hints from that one declaration.
 
+mod choice;
 mod element;
 mod param;
 pub mod rule;
 
 use std::any::{Any, TypeId};
 
+pub use choice::Choice;
 pub use element::{Element, Parameter};
-pub use param::{Choice, Param};
+pub use param::Param;
 
 use crate::diagnostic::{Error, Result, Span};
 

@@ -1,7 +1,7 @@
 //! Reading single parameters.
 
 use super::{Data, Parameter, Resolver, Value};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
 use crate::math::{Vec2, Vec3};
 
 /// A type that a parameter can have.
@@ -49,7 +49,7 @@ params! {
     f32: "number", |value, _| match value.data {
         Data::Number(number) if (number as f32).is_finite() => Ok(number as f32),
         _ => Err(value.expected("a finite number")),
-    }, |number| Some(number.to_string());
+    }, |number| Some((number + 0.0).to_string()); // Adding 0 turns -0 into 0.
     u32: "whole number", |value, _| match value.data {
         Data::Number(number) if f64::from(number as u32) == number => Ok(number as u32),
         _ => Err(value.expected("a whole number from 0 to 4294967295")),
@@ -112,66 +112,4 @@ impl<T: Param> Param for Option<T> {
     fn show(&self) -> Option<String> {
         self.as_ref()?.show()
     }
-}
-
-/// An enum whose variants scene files and flags pick by name. Declare one with [`choice!`](crate::choice).
-pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
-    /// Each variant with its name and description.
-    const ALL: &[(Self, &str, &str)];
-
-    /// The variant's name.
-    fn name(self) -> &'static str {
-        Self::ALL.iter().find(|choice| choice.0 == self).map_or("", |choice| choice.1)
-    }
-
-    /// The variant with a name.
-    fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().find(|choice| choice.1 == name).map(|choice| choice.0)
-    }
-
-    /// The variant that a value names, or an error that suggests one.
-    fn choose(value: &Value) -> Result<Self> {
-        let (name, known) = (value.text()?, Self::ALL.iter().map(|choice| choice.1));
-        Self::named(name).ok_or_else(|| Error::unknown(value.span.clone(), "choice", name, known))
-    }
-}
-
-/// Declares an enum that is a [`Choice`](crate::params::Choice) and a [`Param`](crate::params::Param).
-///
-/// ```
-/// raypack::choice! {
-///     /// How cloth is woven.
-///     pub enum Weave {
-///         /// Over one, under one.
-///         Plain = "plain",
-///         /// Over two, under two.
-///         Twill = "twill",
-///     }
-/// }
-/// ```
-#[macro_export]
-macro_rules! choice {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $text:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        $vis enum $name {
-            $($(#[doc = $doc])+ $variant),+
-        }
-
-        impl $crate::params::Choice for $name {
-            const ALL: &[(Self, &str, &str)] = &[$((Self::$variant, $text, concat!($($doc),+).trim_ascii())),+];
-        }
-
-        impl $crate::params::Param for $name {
-            fn kind() -> String {
-                [$($text),+].join(" | ")
-            }
-            fn read(value: &$crate::params::Value, _: &mut dyn $crate::params::Resolver) -> $crate::Result<Self> {
-                $crate::params::Choice::choose(value)
-            }
-            fn show(&self) -> Option<String> {
-                Some(format!("{:?}", $crate::params::Choice::name(*self)))
-            }
-        }
-    };
 }

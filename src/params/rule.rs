@@ -65,3 +65,8 @@ pub fn opening_angle(value: &impl Numbers) -> Verdict {
 pub fn direction(value: &Vec3) -> Verdict {
     require(value.mag_sq() > 0.0, "a direction that is not zero")
 }
+
+/// The terms of a divisor: 0 or above, and not all 0.
+pub fn falloff(terms: &Vec3) -> Verdict {
+    require(terms.component_min() >= 0.0 && terms.component_max() > 0.0, "three numbers of 0 or more, not all 0")
+}

@@ -18,14 +18,17 @@
 //! hundred scattered rays. Triangle tests are watertight and two-sided. Of equally distant hits, the lowest instance
 //! and then the lowest primitive wins, and every [`Schedule`] returns the same bits.
 
+mod entry;
 mod flight;
 mod hooks;
 mod instances;
+mod pack;
 mod schedule;
 mod scratch;
 mod shapes;
 mod silhouette;
 mod triangle;
+mod triangle_walks;
 mod triangles;
 
 pub use crate::bvh::Counter;
@@ -34,10 +37,10 @@ pub use instances::{Instance, InstanceBvh};
 pub use schedule::Schedule;
 pub use triangles::TriangleBvh;
 
+pub(crate) use pack::{Triangles, gather_corners};
 pub(crate) use schedule::{Kernels, Pass};
 pub(crate) use scratch::Scratch;
 pub(crate) use shapes::{Placed, ShapeBvh};
-pub(crate) use triangles::{Triangles, gather_corners};
 
 use crate::math::{Aabb, Hit8, Ray8};
 use crate::simd::Mask8;

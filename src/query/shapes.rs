@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::entry::{Entry8, describe_plainly, plain_rays};
 use super::flight::{self, PackedLeaves};
-use super::instances::{Entry8, describe_plainly, plain_rays};
 use super::schedule::Crossing8;
 use super::{Counter, Hooks, Kernels, Pass};
 use crate::bvh::{Beam, Bounds, Boxes8, Bvh, PADDING};

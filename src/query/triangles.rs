@@ -1,126 +1,23 @@
-//! A tree over triangles that are packed eight to a leaf.
+//! Building and refitting a tree over triangles.
 
-use bytemuck::{Pod, Zeroable, cast};
 use rayon::prelude::*;
 
-use super::flight::{self, PackedLeaves};
-use super::schedule::Crossing8;
-use super::triangle::{Facet8, Rotation8, range};
-use super::{Counter, Hooks, Kernels, Pass, silhouette};
-use crate::bvh::{Beam, Bounds, Bvh, PADDING};
+use super::pack::{Pack, Triangles, finite};
+use super::triangle::range;
+use crate::bvh::{Bounds, Bvh};
 use crate::diagnostic::{Error, Result};
-use crate::math::{Aabb, Hit8, Ray8, Vec3, any_positive, dot, gather3, splat3};
-use crate::simd::{
-    Compare, LANE_NUMBERS, Mask8, Offset, Vec3x8, collect_large, f32x8, inlined, per_lane, prefetch, reduce_each,
-    set_bits, splat, u32x8,
-};
+use crate::math::{Aabb, Vec3};
+use crate::simd::{LANE_NUMBERS, Vec3x8, collect_large, u32x8};
 
 /// Triangles per task, below which handing work to another thread costs more than it saves.
 const PARALLEL_TRIANGLES: usize = 4096;
 
-/// Meshes past this size outgrow the second-level cache by enough that prefetching their leaves pays.
-const UNCACHED_TRIANGLES: usize = 50_000;
-
-/// Anything that can hand over the corners of its triangles, eight at a time.
-pub(crate) trait Triangles: Sync {
-    fn count(&self) -> usize;
-    fn corners(&self, triangles: u32x8) -> [Vec3x8; 3];
-}
-
-impl Triangles for (&[Vec3], &[[u32; 3]]) {
-    fn count(&self) -> usize {
-        self.1.len()
-    }
-
-    #[inline(always)]
-    fn corners(&self, triangles: u32x8) -> [Vec3x8; 3] {
-        let (vertices, indices) = *self;
-        let indices = per_lane(
-            #[inline(always)]
-            |lane| &indices[triangles.as_array_ref()[lane] as usize],
-        );
-        gather_corners(
-            #[inline(always)]
-            |lane, corner| vertices[indices[lane][corner] as usize],
-        )
-    }
-}
-
-/// A vector for each lane and each of three corners, as three wide ones.
-#[inline(always)]
-pub(crate) fn gather_corners(value: impl Fn(usize, usize) -> Vec3) -> [Vec3x8; 3] {
-    let corner = inlined(
-        #[inline(always)]
-        |corner: usize| {
-            gather3(
-                #[inline(always)]
-                |lane| value(lane, corner),
-            )
-        },
-    );
-    [corner(0), corner(1), corner(2)]
-}
-
-/// Eight triangles in five cache lines. Padding and triangles without area have NaN corners, which nothing hits.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Pack {
-    /// Indexed by axis first, so that rotating the axes is only a choice of address.
-    coordinates: [[f32x8; 3]; 3],
-    ids: u32x8,
-}
-
-impl Pack {
-    #[inline(always)]
-    fn new(source: &impl Triangles, ids: u32x8) -> Self {
-        let used = !ids.equals(u32x8::splat(PADDING));
-        let [a, b, c] = source.corners(used.fill(ids));
-        // The unfused cross product is exactly zero for repeated and collinear corners.
-        let solid = used & finite([a, b, c]) & any_positive((b - a).cross(c - a).abs());
-        let [a, b, c] = solid.select([a, b, c], [Vec3x8::broadcast(splat(f32::NAN)); 3]);
-        Self { coordinates: [[a.x, b.x, c.x], [a.y, b.y, c.y], [a.z, b.z, c.z]], ids }
-    }
-
-    /// The triangles with their axes rotated so that `major` comes last.
-    #[inline(always)]
-    fn facets(&self, major: usize) -> Facet8 {
-        use Offset::{V0, V3, V6};
-        static AXES: [[Offset; 4]; 4] = [[V3, V6, V0, V0], [V6, V0, V3, V0], [V0, V3, V6, V0], [V0; 4]];
-        let (axes, vectors) = (&AXES[major % 4], self.coordinates.as_flattened());
-        let corner = inlined(
-            #[inline(always)]
-            |corner: usize| {
-                let vectors = &vectors[corner..];
-                Vec3x8::new(axes[0].of(vectors), axes[1].of(vectors), axes[2].of(vectors))
-            },
-        );
-        Facet8::new([corner(0), corner(1), corner(2)])
-    }
-
-    #[inline(always)]
-    fn solid(&self) -> Mask8 {
-        self.coordinates[0][0].equals(self.coordinates[0][0])
-    }
-
-    fn bounds(&self) -> Bounds {
-        let ([x, y, z], solid) = (&self.coordinates, self.solid());
-        let (x, y, z) = (range(*x), range(*y), range(*z));
-        let ends = solid.select([x[0], y[0], z[0], -x[1], -y[1], -z[1]], [splat(Bounds::EMPTY.0.to_array()[0]); 6]);
-        Bounds(reduce_each([ends[0], ends[1], ends[2], ends[2], ends[3], ends[4], ends[5], ends[5]], f32x8::fast_min))
-    }
-}
-
-#[inline(always)]
-fn finite([a, b, c]: [Vec3x8; 3]) -> Mask8 {
-    (dot(a, a) + dot(b, b) + dot(c, c)).lt(f32::MAX)
-}
-
 /// A triangle mesh, ready for [ray queries](super::Trace). It keeps its own copy of the corners.
 #[derive(Clone, Debug)]
 pub struct TriangleBvh {
-    tree: Bvh,
-    packs: Vec<Pack>,
-    count: usize,
+    pub(super) tree: Bvh,
+    pub(super) packs: Vec<Pack>,
+    pub(super) count: usize,
     cost_when_built: f32,
     /// Unlike the tree's padded box, this does not depend on the tree's shape.
     pub(super) exact_bounds: Aabb,
@@ -207,137 +104,5 @@ fn check(vertices: &[Vec3], indices: &[[u32; 3]]) -> Result<()> {
     if indices.len() > TriangleBvh::MAX_TRIANGLES {
         return Err(Error::new(format!("a mesh may have at most {} triangles", TriangleBvh::MAX_TRIANGLES)));
     }
-    match indices.as_flattened().iter().copied().max() {
-        Some(index) if index as usize >= vertices.len() => {
-            Err(Error::new(format!("a triangle uses vertex {index}, but there are only {}", vertices.len())))
-        }
-        _ => Ok(()),
-    }
-}
-
-impl TriangleBvh {
-    /// With `SHARED`, all rays start at the beam's reference point, so each triangle is moved there only once.
-    #[inline(never)]
-    fn walk_beam<H: Hooks + ?Sized, const ANY: bool, const SHARED: bool>(
-        &self,
-        beam: &mut Beam,
-        budget: i32,
-        (rays, hits): (&[Ray8], &mut [Hit8]),
-        pass: &mut Pass<H, ANY>,
-    ) -> bool {
-        beam.walk(
-            &self.tree,
-            budget,
-            pass,
-            #[inline(always)]
-            |leaf, beam, pass| {
-                let pack = &self.packs[leaf];
-                let facets = pack.facets(beam.axes[2]);
-                let targets = facets.seen_from(splat3(beam.reference.into()));
-                let pairs = silhouette::pairs::<SHARED>(beam, &targets);
-                pass.tested_primitives(pack.solid().count());
-                if pairs == 0 {
-                    return 2;
-                }
-                for pair in set_bits(pairs) {
-                    let (lane, packet) = (pair / 8 % 8, pair % 8);
-                    let (id, hits) = (u32x8::splat(pack.ids.as_array_ref()[lane]), &mut hits[packet]);
-                    pass.tested_primitives((beam.members[packet] & hits.open()).count());
-                    let target = if SHARED {
-                        targets.splat(lane)
-                    } else {
-                        let (Vec3x8 { x, y, z }, [a, b, c]) = (&rays[packet].origin, beam.axes);
-                        facets.splat(lane).seen_from(Vec3x8::new(*[x, y, z][a], *[x, y, z][b], *[x, y, z][c]))
-                    };
-                    pass.record(packet, target.cross(beam.shears[packet], id, pass.filters()), hits);
-                }
-                beam.shorten(hits);
-                5 + pairs.count_ones() as i32 * 2 / 3
-            },
-        )
-    }
-}
-
-impl Kernels for TriangleBvh {
-    fn tree(&self) -> &Bvh {
-        &self.tree
-    }
-
-    fn is_tiny(&self) -> bool {
-        self.count <= 2
-    }
-
-    fn trace_packet<H: Hooks + ?Sized, const ANY: bool>(&self, rays: &Ray8, hits: &mut Hit8, pass: &mut Pass<H, ANY>) {
-        let rotation = Rotation8::of(rays.direction);
-        let (origin, shear) = (rotation.apply(rays.origin), rotation.shear(rays.direction));
-        self.tree.walk_packet(rays, hits, pass, &mut |leaf, reached, hits, pass| {
-            let pack = &self.packs[leaf];
-            let facets = pack.facets(2);
-            for lane in pack.solid().lanes() {
-                pass.tested_primitives(reached.count());
-                let Facet8 { corners: [a, b, c], normal } = facets.splat(lane);
-                let corners = [rotation.apply(a), rotation.apply(b), rotation.apply(c)];
-                let target = Facet8 { corners, normal: rotation.apply(normal) }.seen_from(origin);
-                pass.record(0, target.cross(shear, u32x8::splat(pack.ids.as_array_ref()[lane]), pass.filters()), hits);
-            }
-        });
-    }
-
-    fn trace_beam<H: Hooks + ?Sized, const ANY: bool>(
-        &self,
-        beam: &mut Beam,
-        budget: i32,
-        rays: &[Ray8],
-        hits: &mut [Hit8],
-        pass: &mut Pass<H, ANY>,
-    ) -> bool {
-        // Filters are slow enough that a second copy of the code would not repay its size.
-        if beam.shared_origin && !pass.filters() {
-            self.walk_beam::<H, ANY, true>(beam, budget, (rays, hits), pass)
-        } else {
-            self.walk_beam::<H, ANY, false>(beam, budget, (rays, hits), pass)
-        }
-    }
-
-    fn trace_scattered<H: Hooks + ?Sized, const ANY: bool>(
-        &self,
-        rays: &[Ray8],
-        hits: &mut [Hit8],
-        waiting: &[u8],
-        in_flight: usize,
-        pass: &mut Pass<H, ANY>,
-    ) {
-        flight::trace_scattered(self, (rays, hits, waiting), in_flight, pass);
-    }
-}
-
-impl PackedLeaves for TriangleBvh {
-    #[inline(always)]
-    fn tree(&self) -> &Bvh {
-        &self.tree
-    }
-
-    #[inline(always)]
-    fn describe(rays: &Ray8) -> [f32x8; 7] {
-        let rotation = Rotation8::of(rays.direction);
-        let (origin, [slope_x, slope_y, along]) = (rotation.apply(rays.origin), rotation.shear(rays.direction));
-        let major = rotation.major_is_y.select(u32x8::splat(1), (!rotation.major_is_x).keep(u32x8::splat(2)));
-        [origin.x, origin.y, origin.z, slope_x, slope_y, along, cast(major)]
-    }
-
-    #[inline(always)]
-    fn expect(&self, leaf: usize) {
-        if self.count > UNCACHED_TRIANGLES {
-            prefetch(&self.packs[leaf]);
-        }
-    }
-
-    #[inline(always)]
-    fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, filtered: bool) -> Crossing8 {
-        let pack = &self.packs[leaf];
-        counter.tested_primitives(pack.solid().count());
-        let facets = pack.facets(ray[6].to_bits() as usize);
-        let target = facets.seen_from(splat3(Vec3::new(ray[0], ray[1], ray[2])));
-        target.cross([splat(ray[3]), splat(ray[4]), splat(ray[5])], pack.ids, filtered)
-    }
+    crate::shape::check_indices(indices, vertices.len(), "vertex")
 }

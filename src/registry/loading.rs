@@ -8,6 +8,7 @@ use hecs::World;
 
 use super::{Registry, SceneFile};
 use crate::diagnostic::{Error, Result, Source};
+use crate::files;
 use crate::image::Image;
 
 /// How many warnings are kept. A file with more has one fault many times over.
@@ -94,12 +95,7 @@ impl<'a> Loading<'a> {
     /// Reads a file and records it as an input, which output never replaces and `--watch` watches.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.loaded.inputs.push(path.to_owned());
-        let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the file: {cause}")).in_file(path);
-        // A device or a pipe might never end.
-        if !path.metadata().map_err(|cause| failed(&cause))?.is_file() {
-            return Err(failed(&"it is not an ordinary file"));
-        }
-        std::fs::read(path).map_err(|cause| failed(&cause))
+        files::read(path)
     }
 
     /// Reads an image file, once however often it is named.

@@ -11,6 +11,7 @@ mod fingerprint;
 mod media;
 mod path;
 mod primary;
+mod progress;
 mod record;
 mod rows;
 mod shadows;
@@ -21,13 +22,13 @@ mod tracer;
 mod whitted;
 mod worker;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Instant;
 
 pub use aov::Aov;
 pub use film::Film;
 pub use fingerprint::Fingerprint;
+pub use progress::Progress;
 pub use record::{LightShare, PointHit, Step};
 pub use shard::Shard;
 pub use shard_file::{Finish, ShardFile};
@@ -55,49 +56,6 @@ pub struct RenderOptions {
 impl Default for RenderOptions {
     fn default() -> Self {
         Self { crop: None, schedule: Schedule::Auto, aovs: Vec::new() }
-    }
-}
-
-/// Follows a render, and can stop it, from any thread.
-#[derive(Debug, Default)]
-pub struct Progress {
-    done: AtomicU64,
-    total: AtomicU64,
-    cancelled: AtomicBool,
-    stop: Option<Arc<AtomicBool>>,
-    rays: Mutex<RayCounts>,
-}
-
-impl Progress {
-    /// Progress that also counts as cancelled once `stop` is set, as by a signal handler.
-    pub fn stopped_by(stop: Arc<AtomicBool>) -> Self {
-        Self { stop: Some(stop), ..Self::default() }
-    }
-
-    /// The share of the samples that is done, from 0 to 1.
-    pub fn fraction(&self) -> f64 {
-        (self.done.load(Ordering::Relaxed) as f64 / self.total.load(Ordering::Relaxed).max(1) as f64).min(1.0)
-    }
-
-    /// Makes the render return soon, with the samples that it has.
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called.
-    pub fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed) || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
-    }
-
-    /// The rays of the passes that have ended.
-    pub fn rays(&self) -> RayCounts {
-        *lock(&self.rays)
-    }
-
-    /// Starts counting anew, in samples of one block of pixels.
-    fn restart(&self, done: u64, total: u64) {
-        self.done.store(done, Ordering::Relaxed);
-        self.total.store(total, Ordering::Relaxed);
     }
 }
 

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::{Aov, Film, Fingerprint, Rect, Shard};
 use crate::diagnostic::{Error, Result, printable};
-use crate::image::{Channel, Display, Picture, check_size, write_atomically};
+use crate::files::write_atomically;
+use crate::image::{Channel, Display, Picture, check_size};
 use crate::params::Choice;
 
 const VERSION: &str = "1";

@@ -204,7 +204,8 @@ impl Whitted {
         let random = if source.extended { sampler.pair(dimension) } else { Vec2x8::ZERO };
         let (mut incident, light) = match source.group {
             Some(group) => {
-                let mut incident = tracer.scene.lights.sample_source(source, group, &tracer.lit_points(), random);
+                let mut incident =
+                    tracer.scene.lights.sample_source(source, group, (&tracer.lit_points(), time), random);
                 if source.extended && settings.local_solid_angles {
                     let (group, rows) = (&tracer.scene.lights.groups[group].0, u32x8::splat(source.first_row));
                     incident.light *= group.magnification(rows, &incident.direction);

@@ -23,17 +23,22 @@ impl<T: Copy> Attribute<T> {
     }
 
     fn checked(self, what: &str, triangles: usize) -> Result<Self> {
-        let (count, highest) = (self.values.len(), self.indices.as_flattened().iter().copied().max());
-        match highest {
-            Some(index) if index as usize >= count => {
-                Err(Error::new(format!("a triangle uses {what} {index}, counting from 0, but there are only {count}")))
-            }
-            _ if self.indices.len() != triangles => Err(Error::new(format!(
-                "{} triangles have a {what} index, but the mesh has {triangles}",
-                self.indices.len()
-            ))),
-            _ => Ok(self),
+        check_indices(&self.indices, self.values.len(), what)?;
+        if self.indices.len() != triangles {
+            let count = self.indices.len();
+            return Err(Error::new(format!("{count} triangles have a {what} index, but the mesh has {triangles}")));
         }
+        Ok(self)
+    }
+}
+
+/// Refuses indices past the end of a list of `count` values.
+pub(crate) fn check_indices(indices: &[[u32; 3]], count: usize, what: &str) -> Result<()> {
+    match indices.as_flattened().iter().copied().max().filter(|&index| index as usize >= count) {
+        Some(index) => {
+            Err(Error::new(format!("a triangle uses {what} {index}, counting from 0, but there are only {count}")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -118,7 +123,7 @@ impl Mesh {
     }
 
     /// Gives each vertex the area-weighted mean of the normals of its triangles.
-    pub fn smoothed(mut self) -> Self {
+    pub fn smoothed(self) -> Self {
         let Attribute { values: positions, indices } = self.positions();
         let (mut own_indices, mut count) = (indices.clone(), positions.len());
         // A small mesh in a large shared vertex list must not pay for the whole list.
@@ -130,16 +135,23 @@ impl Mesh {
                 |corners: &[u32; 3]| corners.map(|index| used.partition_point(|&other| other < index) as u32);
             (own_indices, count) = (Arc::new(indices.iter().map(renumber).collect()), used.len());
         }
-        let mut normals = vec![Vec3::zero(); count];
-        for (triangle, corners) in own_indices.iter().enumerate() {
+        self.smoothed_in_groups(own_indices, count)
+    }
+
+    /// Gives the corners that have the same one of `count` numbers the area-weighted mean of their triangles' normals.
+    /// Triangles whose corners have the number `count` stay flat.
+    pub(crate) fn smoothed_in_groups(mut self, groups: Arc<Vec<[u32; 3]>>, count: usize) -> Self {
+        let mut normals = vec![Vec3::zero(); count + 1];
+        for (triangle, corners) in groups.iter().enumerate() {
             let [a, b, c] = self.positions().corners(triangle);
             corners.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
         }
+        normals[count] = Vec3::zero();
         for normal in &mut normals {
             let largest = normal.abs().component_max();
             *normal = if largest > 0.0 { (*normal / largest).normalized() } else { Vec3::zero() };
         }
-        Arc::make_mut(&mut self.0).normals = Some(Attribute { values: Arc::new(normals), indices: own_indices });
+        Arc::make_mut(&mut self.0).normals = Some(Attribute { values: Arc::new(normals), indices: groups });
         self
     }
 

@@ -7,6 +7,7 @@ mod solids;
 mod sphere;
 
 pub use cylinder::Cylinder;
+pub(crate) use mesh::check_indices;
 pub use mesh::{Attribute, Mesh};
 pub use plane::Plane;
 pub use sphere::Sphere;

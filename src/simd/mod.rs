@@ -2,6 +2,7 @@
 //!
 //! Dead lanes may hold anything, NaN included: choose with [`Mask8::select`], never multiply by a mask.
 
+mod compare;
 mod cpu;
 mod lanes;
 mod list;
@@ -12,11 +13,12 @@ mod table;
 
 use bytemuck::cast;
 
+pub use compare::Compare;
 pub(crate) use cpu::prefetch;
 pub use cpu::{INSTRUCTION_SET, cpu_is_too_old, cpu_is_underused, permute, reverse_bits};
 pub use lanes::Lanes;
 pub(crate) use list::List;
-pub use mask::{Compare, Mask8, set_bits};
+pub use mask::{Mask8, set_bits};
 pub(crate) use pages::{collect_large, large_vec};
 pub use stream::Stream;
 pub use table::Table;

@@ -1,6 +1,7 @@
 //! The `slurm` command: a render as a job array, and a job that merges its shards. Slurm and a shared folder do all the
 //! moving of work and data.
 
+mod jobs;
 mod script;
 
 use std::ffi::OsString;
@@ -13,11 +14,11 @@ use clap::{Args, Parser};
 use super::args::{self, Cli};
 use super::origin::Origin;
 use super::outputs::{self, with_suffix};
-use super::plan::{Plan, prefixed};
+use super::plan::Plan;
 use super::render::{self, RenderArgs};
 use super::{Failure, Outcome, print, shown, signals, usage, views};
 use crate::diagnostic::{Error, Result};
-use crate::image::write_atomically;
+use crate::files::write_atomically;
 use crate::render::{Fingerprint, Shard};
 use crate::{Registry, Scene};
 use script::Script;
@@ -116,17 +117,6 @@ fn remove_old_shards(folder: &Path) -> Result<()> {
     removed.map_err(|cause| Error::new(format!("cannot remove earlier shards: {cause}")).in_file(folder))
 }
 
-/// A script that goes to the working folder, and has this program's path in `$raypack`.
-fn start_script() -> Result<Script> {
-    let lost = |cause| Error::new(format!("cannot tell where this program or the working folder is: {cause}"));
-    let mut script = Script::new();
-    script.line("cd").word(std::env::current_dir().map_err(lost)?);
-    // Not every cluster binds a task to its cores.
-    script.line(r#"[ -z "${SLURM_CPUS_PER_TASK-}" ] || export RAYON_NUM_THREADS="$SLURM_CPUS_PER_TASK""#);
-    script.line("raypack=").glued(std::env::current_exe().map_err(lost)?);
-    Ok(script)
-}
-
 impl SlurmArgs {
     fn render_args(&self) -> Outcome<RenderArgs> {
         let words = ["raypack", "render"].map(OsString::from).into_iter().chain(self.render.iter().cloned());
@@ -167,31 +157,6 @@ impl SlurmArgs {
         let images = jobs.into_iter().map(|job| job.target.files).filter(|_| !args.has_several_frames()).collect();
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));
         Ok(Survey { images, folder, checkpoints, time_limited: args.long.time_limit.is_some() })
-    }
-
-    fn render_script(&self, survey: &Survey) -> Result<Script> {
-        let mut script = start_script()?;
-        // With `exec`, Slurm's SIGTERM reaches the renderer, and its grace period lasts until the checkpoint is saved.
-        script.line(r#"exec "$raypack" render --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(self.tasks.to_string());
-        script.code(" --checkpoint").word(&survey.checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
-        if !survey.images.is_empty() {
-            script.code(" --shard-prefix").word(survey.folder.join(SHARDS));
-        }
-        script.words(&self.render);
-        Ok(script)
-    }
-
-    fn merge_script(&self, survey: &Survey) -> Result<Script> {
-        let (mut script, shards) = (start_script()?, survey.folder.join(SHARDS));
-        for (index, files) in survey.images.iter().enumerate() {
-            script.line(r#""$raypack" merge"#).word(prefixed(&shards, index, "")).code("*.exr");
-            script.code(if survey.time_limited { " --partial" } else { "" });
-            files.iter().for_each(|file| _ = script.code(" --output=").glued(file));
-        }
-        if !self.keep {
-            script.line("rm -f --").word(shards).code("-*.exr").word(survey.folder.join("checkpoint")).code("-*");
-        }
-        Ok(script)
     }
 
     /// Runs sbatch, and returns the job's id. `last` is whether the render ends with this job.

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::tree::Tree;
 use crate::diagnostic::{Error, Result, Span};
+use crate::formats::json;
 
 /// An object's keys and values as slices of the file, in order and with any repeats.
 struct Members<'a>(Vec<(&'a RawValue, &'a RawValue)>);
@@ -44,14 +45,7 @@ impl<'a> Reader<'a> {
     }
 
     fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T> {
-        serde_json::from_str(part).map_err(|error| {
-            let (line, column) = (error.line(), error.column());
-            let lines: usize = part.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-            let at = self.span(part).start + lines + column.saturating_sub(1);
-            let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-            let cause = if error.is_eof() { "expected more, but the file ends here" } else { &cause };
-            Error::at(at..at + 1, format!("this is not a well-formed JSON scene: {cause}"))
-        })
+        json::parse(self.file, part).map_err(|error| error.context("this is not a well-formed JSON scene"))
     }
 
     fn add(&mut self, name: Span, value: &'a str, in_array: bool) -> Result<()> {

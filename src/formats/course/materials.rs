@@ -148,7 +148,7 @@ impl<'t> Materials<'t> {
         }
         look.textures.map_or(Ok(()), |list| list.only(""))?;
         let maps = look.textures.into_iter().flat_map(Node::names).map(|(id, span)| self.textures.maps.find(id, span));
-        let maps: Vec<_> = maps.filter_map(|map| map.map(Option::as_ref).transpose()).collect::<Result<_>>()?;
+        let maps: Vec<_> = maps.map(|map| map?.as_ref().map_err(Clone::clone)).collect::<Result<_>>()?;
         let (base, optics) = self.definitions.named_by(look.material)?.clone();
         let coat = Coat {
             material: world.spawn(textured(base, optics, &maps, space).build()),

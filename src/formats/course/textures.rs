@@ -156,8 +156,8 @@ fn image_texture(node: Node, images: &Images) -> Result<ImageTexture> {
 
 /// The `Textures` section.
 pub struct Textures<'t> {
-    /// `None` for a kind that a student added, which is skipped.
-    pub maps: Ids<'t, Option<TextureMap>>,
+    /// A kind that a student added is an error only for what uses it.
+    pub maps: Ids<'t, Result<TextureMap>>,
     pub background: Option<TextureMap>,
 }
 
@@ -167,15 +167,18 @@ impl<'t> Textures<'t> {
         let mut textures = Self { maps: Ids::new("texture"), background: None };
         for node in scene.section("Textures").filter(|node| !node.is("Images")) {
             if node.get("type").is_some_and(|kind| kind.text() == "voronoi") {
-                node.warn(|| "`voronoi` is not part of the course's format, and the texture is skipped".to_owned());
-                textures.maps.add(node, None);
+                let unknown = node.error("`voronoi` textures are not part of the course's format");
+                if node.choice("DecalMode", &DECALS)? == Some(Decal::Background) {
+                    return Err(unknown);
+                }
+                textures.maps.add(node, Err(unknown.help("take its id out of the objects' `Textures`")));
                 continue;
             }
             let map = TextureMap::read(node, images)?;
             if map.decal == Decal::Background {
                 textures.background.get_or_insert_with(|| map.clone());
             }
-            textures.maps.add(node, Some(map));
+            textures.maps.add(node, Ok(map));
         }
         Ok(textures)
     }

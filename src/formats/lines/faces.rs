@@ -107,25 +107,20 @@ impl FaceReader {
         Self { so_far, total, corners: Default::default(), missing_uv: None }
     }
 
-    /// Adds a [plain triangle](super::plain::triangle) to `run`, if it has the run's form and names nothing missing.
+    /// Adds a [plain triangle](crate::formats::plain::Plain::Triangle) to `run`, if it has the run's form and names nothing missing.
     #[inline(always)]
-    pub fn extend(&self, run: &mut Run, [positions, uvs, normals]: [[u32; 3]; 3]) -> bool {
-        let from_zero = |[a, b, c]: [u32; 3]| [a.wrapping_sub(1), b.wrapping_sub(1), c.wrapping_sub(1)];
-        let fits = |indices: [u32; 3], present: bool, total: usize| {
-            if present { from_zero(indices).iter().all(|&index| (index as usize) < total) } else { indices == [0; 3] }
+    pub fn extend(&self, run: &mut Run, [positions, uvs, normals]: [Option<[u32; 3]>; 3]) -> bool {
+        let fits = |indices: Option<[u32; 3]>, total: usize| {
+            indices.is_none_or(|[a, b, c]| (a.max(b).max(c) as usize) < total)
         };
-        let [has_uvs, has_normals] = run.form();
-        let fitting = fits(positions, true, self.total.positions)
-            && fits(uvs, has_uvs, self.total.uvs)
-            && fits(normals, has_normals, self.total.normals);
+        let fitting = run.form() == [uvs.is_some(), normals.is_some()]
+            && fits(positions, self.total.positions)
+            && fits(uvs, self.total.uvs)
+            && fits(normals, self.total.normals);
         if fitting {
-            run.faces.triangles.push(from_zero(positions));
-            if has_uvs {
-                run.faces.uvs.push(from_zero(uvs));
-            }
-            if has_normals {
-                run.faces.normals.push(from_zero(normals));
-            }
+            run.faces.triangles.extend(positions);
+            run.faces.uvs.extend(uvs);
+            run.faces.normals.extend(normals);
         }
         fitting
     }

@@ -8,11 +8,7 @@ use super::statement::Statement;
 use crate::diagnostic::Result;
 use crate::light::{DirectionalLight, PointLight, SpotLight};
 use crate::math::Vec3;
-use crate::params::rule::{Verdict, not_negative, require};
-
-fn attenuation(terms: &Vec3) -> Verdict {
-    not_negative(terms).and(require(*terms != Vec3::zero(), "attenuation terms that are not all 0"))
-}
+use crate::params::rule::{self, not_negative};
 
 pub(super) fn spawn(word: LightWord, statement: &Statement, rules: &Rules, world: &mut World) -> Result<()> {
     let is_spot = matches!(word, LightWord::Spot | LightWord::AttenuatedSpot);
@@ -21,7 +17,7 @@ pub(super) fn spawn(word: LightWord, statement: &Statement, rules: &Rules, world
     let (start, end) = (if is_spot { 7 } else { 4 }, statement.numbers.len() - if attenuated { 3 } else { 0 });
     let color = if end - start == 1 { Vec3::broadcast(statement.numbers[start]) } else { statement.vector(start) };
     let (position, intensity) = (statement.vector(0), color.map(|channel| channel.min(rules.brightest_light)));
-    let falloff = || if attenuated { statement.checked_vector(end, attenuation) } else { Ok(Vec3::unit_x()) };
+    let falloff = || if attenuated { statement.checked_vector(end, rule::falloff) } else { Ok(Vec3::unit_x()) };
     if is_spot {
         let (direction, angle) = (statement.direction(3)?, statement.checked(6, not_negative)?);
         let cone = SpotLight { direction, inner_angle: angle, outer_angle: angle, ..SpotLight::default() };

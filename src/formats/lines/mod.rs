@@ -10,7 +10,6 @@ mod keyword;
 mod lights;
 mod materials;
 mod parse;
-mod plain;
 mod recognize;
 mod rules;
 mod shapes;

@@ -6,13 +6,11 @@ use rayon::prelude::*;
 
 use super::faces::{Counts, FaceReader, Run, Vertices};
 use super::keyword::{Keyword, Syntax, begins_keyword};
-use super::plain;
 use super::statement::{Line, Lines};
 use crate::diagnostic::{Error, Result, Span};
+use crate::files::pieces;
+use crate::formats::plain::{self, Plain};
 use crate::math::{Vec2, Vec3};
-
-/// A file is cut at the first line end after each stretch of this many bytes.
-const PIECE: usize = 1 << 16;
 
 /// What has to be carried out in the file's order.
 pub(super) enum Step {
@@ -54,7 +52,7 @@ impl Parsed {
 
 pub(super) fn parse(file: &[u8]) -> Parsed {
     // Counting first lets each piece resolve and check its faces' indices, and write its vertices in their final place.
-    let spans = cut(file);
+    let spans = pieces(file, 0);
     let counts: Vec<_> = spans.par_iter().map(|span| count(&file[span.clone()])).collect();
     let total = counts.iter().fold(Counts::default(), |sum, &own| sum + own);
     let [mut positions, mut normals] = [total.positions, total.normals].map(|count| vec![Vec3::zero(); count]);
@@ -75,14 +73,6 @@ pub(super) fn parse(file: &[u8]) -> Parsed {
     let readers: Vec<_> = counts.iter().map(share_out).collect();
     let pieces = readers.into_par_iter().zip(spans).map(|(reader, span)| reader.read(file, span)).collect();
     Parsed { pieces, vertices: Vertices { positions: positions.into(), normals: normals.into(), uvs: uvs.into() } }
-}
-
-fn cut(file: &[u8]) -> Vec<Span> {
-    let piece_from = |start: usize| {
-        let least = file.len().min(start + PIECE);
-        start..memchr::memchr2(b'\n', b'\r', &file[least..]).map_or(file.len(), |more| least + more + 1)
-    };
-    std::iter::successors(Some(piece_from(0)), |last| (last.end < file.len()).then(|| piece_from(last.end))).collect()
 }
 
 /// Counts the vertex lines as [`Lines`] would find them, without visiting the others.
@@ -134,18 +124,16 @@ impl Reader<'_> {
     /// Reads the first line of `text` if it is a [`plain`] one, and returns what follows it.
     #[inline(always)]
     fn read_plain<'t>(&mut self, text: &'t [u8]) -> Option<&'t [u8]> {
-        let (keyword, [x, y, z], rest) = match text.trim_ascii_start() {
-            [b'f', rest @ ..] => {
-                let (indices, rest) = plain::triangle(rest)?;
+        let (line, rest) = plain::line(text)?;
+        match line {
+            Plain::Position(position) => self.add_vertex(Keyword::Position, position),
+            Plain::Normal(normal) => self.add_vertex(Keyword::Normal, normal),
+            Plain::Uv(uv) => self.add_vertex(Keyword::Uv, uv.into()),
+            Plain::Triangle(lists) => {
                 let Step::Run(run) = self.piece.steps.last_mut()? else { return None };
-                return self.faces.extend(run, indices).then_some(rest);
+                return self.faces.extend(run, lists).then_some(rest);
             }
-            [b'v', b't', rest @ ..] => plain::numbers(rest).map(|([u, v], rest)| (Keyword::Uv, [u, v, 0.0], rest))?,
-            [b'v', b'n', rest @ ..] => plain::numbers(rest).map(|(xyz, rest)| (Keyword::Normal, xyz, rest))?,
-            [b'v', rest @ ..] => plain::numbers(rest).map(|(xyz, rest)| (Keyword::Position, xyz, rest))?,
-            _ => return None,
-        };
-        self.add_vertex(keyword, Vec3::new(x, y, z));
+        }
         Some(rest)
     }
 

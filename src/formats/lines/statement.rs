@@ -2,6 +2,7 @@
 
 use super::keyword::Syntax;
 use crate::diagnostic::{Error, Result, Span};
+use crate::files::line_end;
 use crate::formats::words::Words;
 use crate::math::Vec3;
 use crate::params::rule::{Verdict, require};
@@ -47,11 +48,10 @@ impl<'a> Iterator for Lines<'a> {
     fn next(&mut self) -> Option<Line<'a>> {
         let file = self.file;
         while self.start < file.len() {
-            let reach = |from: usize, length: Option<usize>| length.map_or(file.len(), |length| from + length);
-            let end = reach(self.start, memchr::memchr3(b'\n', b'\r', b'#', &file[self.start..]));
+            let end = memchr::memchr3(b'\n', b'\r', b'#', &file[self.start..]).map_or(file.len(), |at| self.start + at);
             let mut words = Words::new(file, self.start..end);
             let commented = file.get(end) == Some(&b'#');
-            self.start = 1 + if commented { reach(end, memchr::memchr2(b'\n', b'\r', &file[end..])) } else { end };
+            self.start = 1 + if commented { line_end(file, end) } else { end };
             if let Some((name, at)) = words.word().filter(|(name, _)| !name.starts_with(b"//")) {
                 return Some(Line { syntax: Syntax::of(name), name, span: at.start..end, words });
             }

@@ -46,11 +46,6 @@ fn finite(value: f32) -> Result<f32> {
     if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }
 }
 
-/// Where the line that holds `from` ends.
-fn line_end(text: &[u8], from: usize) -> usize {
-    memchr::memchr2(b'\n', b'\r', &text[from..]).map_or(text.len(), |at| from + at)
-}
-
 /// Decodes sRGB colours that run from 0 to 1, or to 255 if any is well above 1. NaN stands for no colour: white.
 fn linear_colors(mut colors: Vec<Vec3>) -> Vec<Vec3> {
     let scale = if colors.iter().any(|color| color.component_max() >= 2.0) { 1.0 / 255.0 } else { 1.0 };

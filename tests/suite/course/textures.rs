@@ -129,3 +129,12 @@ fn a_checkerboard_moves_with_a_mesh() {
         board.add("Mesh", "<Transformations>r1</Transformations>").add("Scene", &transformations(&["r 90 0 0 1"]));
     assert_quarters(&turned, [20.0, 90.0, 90.0, 20.0]);
 }
+
+#[test]
+fn a_students_own_kind_of_texture_is_refused_only_where_it_would_show() {
+    let cells = r#"<Textures><TextureMap id="1" type="voronoi"><Size>4</Size></TextureMap></Textures>"#;
+    let unused = Sketch::new(AMBIENT, PLAIN, SQUARE).add("Scene", cells);
+    unused.shows([100.0; 3], 0.0);
+    let error = unused.add("Mesh", "<Textures>1</Textures>").load().err().unwrap();
+    assert!(error.message().contains("voronoi") && error.position().is_some(), "{error}");
+}

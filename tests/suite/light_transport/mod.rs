@@ -61,6 +61,26 @@ pub fn ceiling_square(half: f32, height: f32) -> Mesh {
 /// The irradiance under the middle of a square of radiance 1 whose side is twice its height.
 const UNDER_SQUARE: f32 = 1.740_84;
 
+/// A ball of radius r at height h that passes from x = -a to a gives a mean irradiance of π r² / (h √(a² + h²)).
+#[test]
+fn a_moving_glow_lights_from_all_along_its_way() {
+    let start = Transform::translation([-3.0, 4.0, 0.0]) * Transform::scaling([3.0; 3]);
+    let passing = || (start, Emissive::new(1.0), Diffuse::new(0.0), Motion { shift: Vec3::new(6.0, 0.0, 0.0) });
+    for is_mesh in [false, true] {
+        let mut scene = floor();
+        let ball = scene.world.spawn(passing());
+        if is_mesh {
+            scene.world.insert_one(ball, Mesh::icosphere(4))
+        } else {
+            scene.world.insert_one(ball, Sphere::default())
+        }
+        .unwrap();
+        for settings in every_estimator(2048) {
+            assert_near(at_origin(&mut scene, settings), [0.5 * 9.0 / 20.0; 3], 0.005);
+        }
+    }
+}
+
 #[test]
 fn lights_without_size_follow_their_formulas() {
     let mut scene = floor();

@@ -130,3 +130,18 @@ fn a_missing_library_warns_but_a_missing_texture_or_a_slip_is_refused() {
     refusal(try_square("Kd 0.5 0.5"), &["my lib.mtl:2", "number"]);
     refusal(try_square("mapKd grey.png"), &["my lib.mtl:2:1", "map_Kd"]);
 }
+
+#[test]
+fn a_respelt_material_is_found_and_a_misspelt_one_is_refused() {
+    let with_name = |name: &str| load(&format!("usemtl {name}\n{SQUARE}"), "newmtl Red_Paint1\nKd 1 0 0\n");
+    assert_eq!(only::<Diffuse>(&with_name("red paint1").unwrap()).color.color, Vec3::unit_x());
+    refusal(with_name("Red_Piant1"), &["a.obj:2:8", "did you mean `Red_Paint1`"]);
+    for absent in ["Red_Paint2", "Default"] {
+        assert!(warnings(&with_name(absent).unwrap()).contains("no library defines"));
+    }
+}
+
+#[test]
+fn a_face_with_a_texture_at_only_some_corners_is_refused() {
+    refusal(load(&format!("{SQUARE}f 1/1 2 3/3\n"), ""), &["a.obj:11:3", "at all corners or at none"]);
+}

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Error, Result, Source, Span, shortened};
+use crate::formats::json::parse;
 use crate::formats::models;
 use crate::math::Vec3;
 use crate::registry::Loading;
@@ -63,7 +64,7 @@ struct Members<'a> {
 
 impl<'a> Members<'a> {
     fn read(source: &'a Source<'a>, text: &'a str) -> Result<Self> {
-        Ok(Self { source, members: parse(source, text)? })
+        Ok(Self { source, members: parse(&source.text, text)? })
     }
 
     fn text(&self, name: &str) -> Option<&'a str> {
@@ -71,7 +72,7 @@ impl<'a> Members<'a> {
     }
 
     fn value<T: Deserialize<'a> + Default>(&self, name: &str) -> Result<T> {
-        self.text(name).map_or(Ok(T::default()), |text| parse(self.source, text))
+        self.text(name).map_or(Ok(T::default()), |text| parse(&self.source.text, text))
     }
 
     fn object(&self, name: &str) -> Result<Self> {
@@ -79,20 +80,9 @@ impl<'a> Members<'a> {
     }
 
     fn list<T: Deserialize<'a>>(&self, name: &'static str) -> Result<List<T>> {
-        let item = |raw: &'a RawValue| Ok((parse(self.source, raw.get())?, self.source.span_of(raw.get())));
+        let item = |raw: &'a RawValue| Ok((parse(&self.source.text, raw.get())?, self.source.span_of(raw.get())));
         Ok(List { name, items: self.value::<Vec<_>>(name)?.into_iter().map(item).collect::<Result<_>>()? })
     }
-}
-
-/// Parses `text`, a slice of `source`.
-fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|cause| {
-        let lines: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
-        let at = source.span_of(text).start + lines + cause.column().saturating_sub(1);
-        let message = cause.to_string();
-        let message = message.rsplit_once(" at line ").map_or(message.as_str(), |parts| parts.0);
-        Error::at(at..at + 1, if cause.is_eof() { "the file is cut off" } else { message })
-    })
 }
 
 /// The parts of a file that make up a still picture.
@@ -166,7 +156,8 @@ fn check_extensions(root: &Members, loading: &mut Loading) -> Result<()> {
         return Err(Error::at(span, message).help(remedy));
     }
     // The file itself says that these may be left out.
-    for (name, span) in unsupported("extensionsUsed")?.filter(|(name, _)| name.starts_with("KHR_materials_")) {
+    let adds_a_layer = |name: &str| name.starts_with("KHR_materials_") && name != "KHR_materials_variants";
+    for (name, span) in unsupported("extensionsUsed")?.filter(|(name, _)| adds_a_layer(name)) {
         let message =
             format!("the optional extension `{}` is not supported: the base material is used", shortened(&name));
         loading.warn(root.source, Error::at(span, message));

@@ -1,7 +1,9 @@
 //! The statements in one stretch of an OBJ file.
 
 use crate::diagnostic::{Error, Result, Span};
+use crate::files::line_end;
 use crate::formats::models::faces::{Faces, fan};
+use crate::formats::plain::{self, Plain};
 use crate::formats::words::Words;
 use crate::math::{Vec2, Vec3};
 
@@ -71,7 +73,7 @@ pub(super) struct Chunk {
     pub changes: Vec<(usize, Change)>,
     /// The first point, line or curve.
     pub first_line: Option<Span>,
-    /// The first face that has normals or texture coordinates at only some of its corners.
+    /// The first face that has normals at only some of its corners.
     pub first_mixed: Option<Span>,
     /// The highest index into each list. An index that cannot be judged without `counts` is higher than any.
     highest: [u64; 3],
@@ -84,16 +86,21 @@ impl Chunk {
     pub fn read(text: &[u8], part: Span, counts: Option<Counts>) -> Result<Self> {
         let (mut chunk, mut start) = (Self { counts, ..Self::default() }, part.start);
         let text = &text[..part.end];
-        while start < text.len() {
+        loop {
+            while let Some(rest) = text.get(start..).and_then(|rest| chunk.plain_line(rest)) {
+                start = text.len() - rest.len();
+            }
+            if start >= text.len() {
+                return Ok(chunk);
+            }
             let comment = memchr::memchr3(b'\n', b'\r', b'#', &text[start..]).map_or(text.len(), |at| start + at);
             let mut end = comment;
             if text.get(comment) == Some(&b'#') {
-                end = crate::formats::models::line_end(text, comment);
+                end = line_end(text, comment);
             }
             chunk.statement(Words::new(text, start..comment), end)?;
-            start = end + 1 + usize::from(text.get(end + 1) == Some(&b'\n'));
+            start = end + 1;
         }
-        Ok(chunk)
     }
 
     /// How many positions, texture coordinates and normals there are.
@@ -112,7 +119,6 @@ impl Chunk {
         let Some((keyword, span)) = words.word() else { return Ok(()) };
         match keyword {
             b"v" => self.vertex(&mut words),
-            b"f" if self.plain_triangle(words.clone()).is_some() => Ok(()),
             b"f" | b"fo" => self.face(&mut words),
             b"vn" => {
                 self.normals.push(words.numbers::<3>()?.into());
@@ -147,15 +153,31 @@ impl Chunk {
         finish(words)
     }
 
-    /// A short cut for `f 1 2 3`, which is most of any large scan. `None` leaves the line to [`face`](Self::face).
+    /// Reads the first line of `text` if it is a [`plain`] one, and returns what follows it.
     #[inline(always)]
-    fn plain_triangle(&mut self, mut words: Words) -> Option<()> {
-        let mut triangle = [0; 3];
-        for corner in &mut triangle {
-            let index = words.eat(b' ').then(|| words.digits())??;
-            *corner = self.resolve(0, index).ok()?;
+    fn plain_line<'t>(&mut self, text: &'t [u8]) -> Option<&'t [u8]> {
+        let (line, rest) = plain::line(text)?;
+        match line {
+            Plain::Position(position) => self.positions.push(position),
+            Plain::Normal(normal) => self.normals.push(normal),
+            Plain::Uv(uv) => self.uvs.push(Vec2::new(uv.x, 1.0 - uv.y)),
+            // A second reading is for finding the index at fault, which the general code does.
+            Plain::Triangle(_) if self.counts.is_some() => return None,
+            Plain::Triangle(lists) => {
+                let before = self.faces.triangles.len();
+                let Faces { triangles, uvs, normals, .. } = &mut self.faces;
+                for ((list, indices), highest) in
+                    [triangles, uvs, normals].into_iter().zip(lists).zip(&mut self.highest)
+                {
+                    if let Some([a, b, c]) = indices {
+                        *highest = (*highest).max(u64::from(a.max(b).max(c)) + 1);
+                        list.resize(before, [MISSING; 3]);
+                        list.push([a, b, c]);
+                    }
+                }
+            }
         }
-        (!words.more()).then(|| self.faces.triangles.push(triangle))
+        Some(rest)
     }
 
     #[inline(always)]
@@ -177,7 +199,13 @@ impl Chunk {
             return Err(words.expected("at least three corners"));
         }
         let is_partial = |corners: &[u32]| (1..positions.len()).contains(&corners.len());
-        if is_partial(uvs) || is_partial(normals) {
+        if is_partial(uvs) {
+            return Err(Error::at(
+                first + 1..words.position(),
+                "expected texture coordinates at all corners or at none",
+            ));
+        }
+        if is_partial(normals) {
             self.first_mixed.get_or_insert(first + 1..words.position());
         }
         self.faces.push(positions);

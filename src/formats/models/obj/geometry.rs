@@ -6,12 +6,10 @@ use rayon::prelude::*;
 
 use super::chunk::{Change, Chunk, Counts, MISSING};
 use crate::diagnostic::{Error, Result};
-use crate::formats::models::{faces::attribute, line_end, linear_colors, parts::NO_SURFACE};
+use crate::files::pieces;
+use crate::formats::models::{faces::attribute, linear_colors, parts::NO_SURFACE};
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
-
-/// About how many bytes one job reads.
-const CHUNK: usize = 1 << 18;
 
 /// All that an OBJ file says, apart from what its libraries hold.
 pub(in crate::formats::models) struct Geometry {
@@ -24,14 +22,14 @@ pub(in crate::formats::models) struct Geometry {
 
 impl Geometry {
     pub fn read(text: &str) -> Result<Self> {
+        if ends_within_a_face(text) {
+            return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
+        }
         let mut chunks = read_chunks(&join_continued_lines(text.as_bytes()))?;
         let (mut changes, mut triangles) = (Vec::new(), 0);
         for chunk in &mut chunks {
             changes.extend(chunk.changes.drain(..).map(|(before, change)| (triangles + before, change)));
             triangles += chunk.faces.triangles.len();
-        }
-        if ends_within_a_face(text) {
-            return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
         }
         if triangles == 0 {
             let end = text.trim_end().len();
@@ -39,7 +37,7 @@ impl Geometry {
         }
         let lines = chunks.iter().find_map(|chunk| chunk.first_line.clone()).map(|span| Error::at(span, NO_SURFACE));
         let flat = chunks.iter().find_map(|chunk| chunk.first_mixed.clone()).map(|span| {
-            Error::at(span, "a face has normals or texture coordinates at only some corners, so those are not used")
+            Error::at(span, "a face has normals at only some corners, so it is shaded as flat")
                 .help("if this is the last line, the file may be cut off")
         });
         let warnings = lines.into_iter().chain(flat).collect();
@@ -74,11 +72,7 @@ fn join_continued_lines(text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 fn read_chunks(text: &[u8]) -> Result<Vec<Chunk>> {
-    let (mut parts, mut start) = (Vec::new(), 0);
-    while start < text.len() {
-        let end = line_end(text, text.len().min(start + CHUNK));
-        parts.push(std::mem::replace(&mut start, end)..end);
-    }
+    let parts = pieces(text, 0);
     let chunks: Vec<_> = parts.par_iter().map(|part| Chunk::read(text, part.clone(), None)).collect();
     let chunks = chunks.into_iter().collect::<Result<Vec<_>>>()?;
     let (mut total, mut befores) = ([0; 3], Vec::new());

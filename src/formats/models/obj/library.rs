@@ -3,7 +3,7 @@
 use super::map::Map;
 use super::name_at;
 use crate::diagnostic::{Error, Result, Source, Span};
-use crate::formats::models::line_end;
+use crate::files::line_end;
 use crate::formats::words::Words;
 use crate::math::Vec3;
 

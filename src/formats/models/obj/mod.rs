@@ -15,7 +15,7 @@ use self::chunk::Change;
 pub(super) use self::geometry::Geometry;
 use self::library::Definition;
 use super::{parts, stage};
-use crate::diagnostic::{Error, Result, Source, Span, shortened};
+use crate::diagnostic::{Error, Result, Source, Span, near_miss, shortened};
 use crate::registry::{Format, Loading, SceneFile};
 use crate::scene::Name;
 
@@ -57,13 +57,22 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
             definitions.entry(definition.name).or_insert((library, definition));
         }
     }
-    for (name, mesh) in parts::split(&smoothing::smooth(mesh, groups)?, uses)? {
+    let used: HashSet<_> = uses.iter().map(|used| used.1).collect();
+    let mut spare: Vec<_> = definitions.keys().copied().filter(|name| !used.contains(name)).collect();
+    spare.sort_unstable();
+    let respelt: HashMap<_, _> = spare.iter().map(|&name| (folded(name), name)).collect();
+    for (name, mesh) in parts::split(&smoothing::smooth(mesh, groups), uses)? {
         let mut entity = EntityBuilder::new();
-        if let Some((library, definition)) = definitions.get(name) {
+        if let Some((library, definition)) =
+            definitions.get(name).or_else(|| definitions.get(respelt.get(&folded(name))?))
+        {
             material::dress(mesh, definition, library, loading, &mut entity).map_err(|error| library.locate(error))?;
         } else {
             // A missing library has had its own warning.
             if !name.is_empty() && sources.len() == files.len() {
+                if let Some(meant) = slip_for(name, &spare) {
+                    return Err(Error::unknown(source.span_of(name), "material", name, [meant]));
+                }
                 let message = format!("no library defines the material `{}`, so it is neutral", shortened(name));
                 loading.warn(source, Error::at(source.span_of(name), message));
             }
@@ -75,6 +84,19 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
         loading.world.spawn(entity.build());
     }
     Ok(())
+}
+
+/// Programs that rewrite a file change the letter case of names, and turn their blanks into underscores.
+fn folded(name: &str) -> String {
+    name.trim_matches('"').to_lowercase().replace(' ', "_")
+}
+
+/// The one of the `unused` materials that `name` misspells. Names that differ in their numbers are different names.
+fn slip_for<'a>(name: &str, unused: &[&'a str]) -> Option<&'a str> {
+    const MOST_COMPARED: usize = 100;
+    let same_digits =
+        |other: &&str| other.chars().filter(char::is_ascii_digit).eq(name.chars().filter(char::is_ascii_digit));
+    near_miss(name, unused.iter().copied().take(MOST_COMPARED).filter(same_digits))
 }
 
 /// A name that takes the rest of a line. A `#` starts a comment after a blank, but not before a digit: `Material #25`.

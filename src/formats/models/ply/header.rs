@@ -1,7 +1,7 @@
 //! A PLY file's header: which elements follow, and how their records are laid out.
 
 use crate::diagnostic::{Error, Result, Source, Span};
-use crate::formats::models::line_end;
+use crate::files::line_end;
 use crate::formats::words::Words;
 
 /// The type of a number.

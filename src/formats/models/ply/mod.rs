@@ -2,6 +2,7 @@
 
 mod body;
 mod header;
+mod record;
 mod values;
 
 use std::path::Path;

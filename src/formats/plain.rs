@@ -1,11 +1,34 @@
-//! A shortcut for the lines that large files are made of: vertices and triangles with nothing unusual about them.
+//! A shortcut for the lines that large OBJ files and text scenes are made of: vertices and triangles with nothing unusual about them.
 //!
 //! Each function returns what it read and the text after it. Where it returns `None`, the general reader takes over, and
 //! that alone reports errors.
 
+use crate::math::{Vec2, Vec3};
+
+/// What a plain line holds.
+pub(super) enum Plain {
+    Position(Vec3),
+    Normal(Vec3),
+    Uv(Vec2),
+    /// Its positions, and its texture coordinates and normals if it has them, counted from 0.
+    Triangle([Option<[u32; 3]>; 3]),
+}
+
+/// The first line of `text` that is not blank.
+#[inline(always)]
+pub(super) fn line(text: &[u8]) -> Option<(Plain, &[u8])> {
+    match text.trim_ascii_start() {
+        [b'f', rest @ ..] => triangle(rest),
+        [b'v', b't', rest @ ..] => numbers::<2>(rest).map(|(uv, rest)| (Plain::Uv(Vec2::from(uv)), rest)),
+        [b'v', b'n', rest @ ..] => numbers::<3>(rest).map(|(xyz, rest)| (Plain::Normal(xyz.into()), rest)),
+        [b'v', rest @ ..] => numbers::<3>(rest).map(|(xyz, rest)| (Plain::Position(xyz.into()), rest)),
+        _ => None,
+    }
+}
+
 /// The rest of a line that holds exactly `N` finite numbers.
 #[inline(always)]
-pub(super) fn numbers<const N: usize>(mut text: &[u8]) -> Option<([f32; N], &[u8])> {
+fn numbers<const N: usize>(mut text: &[u8]) -> Option<([f32; N], &[u8])> {
     let mut numbers = [0.0_f32; N];
     for number in &mut numbers {
         text = blanks(text)?;
@@ -16,9 +39,9 @@ pub(super) fn numbers<const N: usize>(mut text: &[u8]) -> Option<([f32; N], &[u8
     numbers.iter().all(|number| number.is_finite()).then_some((numbers, line_end(text)?))
 }
 
-/// The rest of a line that holds three corners, as their `v`, their `vt` and their `vn`: from 1, and 0 for none.
+/// The rest of a line that holds three corners of one form.
 #[inline(always)]
-pub(super) fn triangle(mut text: &[u8]) -> Option<([[u32; 3]; 3], &[u8])> {
+fn triangle(mut text: &[u8]) -> Option<(Plain, &[u8])> {
     let [mut positions, mut uvs, mut normals] = [[0; 3]; 3];
     for corner in 0..3 {
         (positions[corner], text) = index(blanks(text)?)?;
@@ -29,7 +52,13 @@ pub(super) fn triangle(mut text: &[u8]) -> Option<([[u32; 3]; 3], &[u8])> {
             }
         }
     }
-    Some(([positions, uvs, normals], line_end(text)?))
+    // An index that is left out is 0 here.
+    let from_zero = |[a, b, c]: [u32; 3]| match (a | b | c, a.min(b).min(c)) {
+        (0, _) => Some(None),
+        (_, 0) => None,
+        _ => Some(Some([a - 1, b - 1, c - 1])),
+    };
+    Some((Plain::Triangle([from_zero(positions)?, from_zero(uvs)?, from_zero(normals)?]), line_end(text)?))
 }
 
 /// One to nine digits that are not all 0.

@@ -1,18 +1,16 @@
 //! The `diff` command.
 
+mod comparison;
+
 use std::path::{Path, PathBuf};
 
-use super::layers::{from_colors, heat};
 use super::outputs::identity;
 use super::values::{not_negative, number, positive};
-use super::{Outcome, print, shown, usage};
-use crate::Registry;
+use super::{Failure, Outcome, print, shown, usage};
 use crate::diagnostic::{Error, Result};
 use crate::image::{Display, FileFormat, Image, Picture};
-use crate::math::Vec3;
-use crate::registry::{LoadOptions, Loaded, Loading};
-use crate::scene::World;
 use crate::simd::{LANE_NUMBERS, u32x8};
+use comparison::Comparison;
 
 /// The level of white.
 const PEAK: f32 = 255.0;
@@ -74,97 +72,17 @@ impl Stored {
     }
 }
 
-/// How two pictures differ, in levels.
-struct Comparison {
-    /// Each pixel's largest difference in any channel; infinite where either picture is not finite.
-    gaps: Vec<f32>,
-    /// The mean of B - A over finite pixels, and of its square.
-    bias: [f64; 3],
-    squared: f64,
-}
-
-impl Comparison {
-    fn new(a: &Picture, b: &Picture, scale: f32) -> Self {
-        let (mut bias, mut squared, mut finite) = ([0.0; 3], 0.0, 0_u64);
-        let gap = |pixel: usize| {
-            let steps = [0, 1, 2].map(|at| (b.channels[at].values[pixel] - a.channels[at].values[pixel]) * scale);
-            if !steps.iter().all(|step| step.is_finite()) {
-                return f32::INFINITY;
-            }
-            for (bias, step) in bias.iter_mut().zip(steps.map(f64::from)) {
-                (*bias, squared) = (*bias + step, squared + step * step);
-            }
-            finite += 1;
-            Vec3::from(steps).abs().component_max()
-        };
-        let gaps = (0..a.channels[0].values.len()).map(gap).collect();
-        let count = finite.max(1) as f64;
-        Self { gaps, bias: bias.map(|sum| sum / count), squared: squared / (3.0 * count) }
-    }
-
-    fn beyond(&self, levels: f32) -> usize {
-        self.gaps.iter().filter(|&&gap| gap > levels).count()
-    }
-
-    /// Rounded down to the decimals that are shown, so that 100% means every pixel.
-    fn percent_within(&self, levels: f32) -> f64 {
-        let count = self.gaps.len() as u64;
-        ((count - self.beyond(levels) as u64) * 100_000 / count) as f64 / 1000.0
-    }
-
-    /// The first of the pixels that differ most.
-    fn worst(&self) -> (usize, f32) {
-        self.gaps.iter().copied().enumerate().fold((0, 0.0), |worst, next| if next.1 > worst.1 { next } else { worst })
-    }
-
-    fn report(&self, [a, b]: [&Picture; 2], within: f32) -> String {
-        let ([width, height], rmse, [red, green, blue]) = (a.size, self.squared.sqrt(), self.bias);
-        let mut levels = [&USUAL_LEVELS[..], &[within]].concat();
-        levels.sort_by(f32::total_cmp);
-        levels.dedup();
-        let mut lines = vec![format!("size         {width}x{height}")];
-        lines.extend(levels.into_iter().map(|levels| {
-            format!("within {levels:<5} {:.3}% ({} off by more)", self.percent_within(levels), self.beyond(levels))
-        }));
-        lines.push(format!("RMSE         {rmse:.4} levels"));
-        lines.push(format!("PSNR         {:.2} dB", 20.0 * (f64::from(PEAK) / rmse).log10()));
-        lines.push(format!("mean B - A   {red:+.4} {green:+.4} {blue:+.4}"));
-        let (pixel, gap) = self.worst();
-        if gap > 0.0 {
-            let (x, y) = (pixel as u32 % width, pixel as u32 / width);
-            let [first, second] = [a, b].map(|picture| picture.pixel(x, y)).map(|c| format!("{} {} {}", c.x, c.y, c.z));
-            lines.push(format!("worst pixel  {x} {y}: A has {first}, B has {second}"));
-        }
-        if gap.is_infinite() {
-            lines.push(format!("not finite   {} pixels, which the means leave out", self.beyond(f32::MAX)));
-        }
-        lines.join("\n")
-    }
-
-    /// The scale is logarithmic and fixed, so that small errors show and maps can be compared.
-    fn heat_map(&self, size: [u32; 2], within: f32) -> Picture {
-        let share = |gap: f32| if gap > within { 0.2 + 0.8 * gap.ln_1p() / PEAK.ln_1p() } else { 0.0 };
-        from_colors(size, self.gaps.iter().map(|&gap| heat(share(gap))))
-    }
-}
-
 fn check_output(output: &Path, inputs: [&Path; 2]) -> Outcome {
-    if FileFormat::of(output).is_none() {
-        return Err(usage(format!("the heat map `{}` must end in .png, .ppm, .exr or .pfm", shown(output))));
-    }
+    FileFormat::required_of(output).map_err(Failure::Usage)?;
     if inputs.map(identity).contains(&identity(output)) {
         return Err(Error::new("the heat map would replace an image that is being compared").in_file(output).into());
     }
     Ok(())
 }
 
-pub(super) fn run(args: &DiffArgs, registry: &Registry) -> Outcome {
+pub(super) fn run(args: &DiffArgs) -> Outcome {
     args.output.as_deref().map_or(Ok(()), |output| check_output(output, [&args.a, &args.b]))?;
-    let read = |path: &Path| {
-        let bytes =
-            Loading::new(&mut World::new(), registry, &LoadOptions::default(), &mut Loaded::default()).read(path)?;
-        Stored::decode(&bytes).map_err(|error| error.in_file(path))
-    };
+    let read = |path: &Path| Stored::decode(&crate::files::read(path)?).map_err(|error| error.in_file(path));
     let (a, b) = rayon::join(|| read(&args.a), || read(&args.b));
     let (a, b, names) = (a?, b?, [shown(&args.a), shown(&args.b)]);
     let (size, other_size) = (a.picture.size, b.picture.size);

@@ -1,0 +1,97 @@
+//! Images as textures hold them.
+
+use std::sync::LazyLock;
+
+use super::Picture;
+use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, u32x8};
+
+/// A grid of texels, with row 0 at the top.
+#[derive(Clone, PartialEq)]
+pub struct Image {
+    pub(super) size: [u32; 2],
+    pub(super) texels: Texels,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Texels {
+    Bytes(Vec<[u8; 4]>),
+    /// With whether the values are display levels, as in a 16-bit PNG, and not radiance.
+    Floats(Vec<[f32; 4]>, bool),
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({} x {})", self.size[0], self.size[1])
+    }
+}
+
+/// Undoes the sRGB curve on levels from 0 to 1.
+pub fn srgb_to_linear(level: f32x8) -> f32x8 {
+    use crate::simd::Compare;
+    level.le(0.04045).select(level * (1.0 / 12.92), crate::math::pow((level + 0.055) * (1.0 / 1.055), splat(2.4)))
+}
+
+impl Image {
+    /// An image of linear colours, made by a function of column and row.
+    ///
+    /// # Panics
+    /// If the size is 0.
+    pub fn from_fn([width, height]: [u32; 2], texel: impl Fn(u32, u32) -> [f32; 4]) -> Self {
+        assert!(width > 0 && height > 0, "an image needs at least one texel");
+        let texels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| texel(x, y));
+        let finite = |texel: [f32; 4]| texel.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e18, 1e18) });
+        Self { size: [width, height], texels: Texels::Floats(texels.map(finite).collect(), false) }
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Whether it holds radiance, as HDR and EXR files do, and not levels from 0 to 1.
+    pub fn is_radiance(&self) -> bool {
+        matches!(self.texels, Texels::Floats(_, false))
+    }
+
+    /// Whether any texel is less than opaque.
+    pub fn has_alpha(&self) -> bool {
+        match &self.texels {
+            Texels::Bytes(texels) => texels.iter().any(|texel| texel[3] < 255),
+            Texels::Floats(texels, _) => texels.iter().any(|texel| texel[3] < 1.0),
+        }
+    }
+
+    /// The colour and alpha of eight texels, which must be inside the image. With `srgb`, levels are made linear.
+    #[inline(always)]
+    pub fn texels(&self, x: u32x8, y: u32x8, srgb: bool) -> (Vec3x8, f32x8) {
+        static LINEAR: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(splat(level as f32 / 255.0)).to_array()[0]));
+        let places = (y * u32x8::splat(self.size[0]) + x).to_array();
+        match &self.texels {
+            Texels::Bytes(texels) => {
+                let words = u32x8::new(per_lane(|lane| u32::from_le_bytes(texels[places[lane] as usize])));
+                let byte = |shift: u32| words >> shift & u32x8::splat(255);
+                let level = |shift: u32| to_float(byte(shift)) / 255.0;
+                let channel = |shift: u32| if srgb { gather(&*LINEAR, byte(shift)) } else { level(shift) };
+                (Vec3x8::new(channel(0), channel(8), channel(16)), level(24))
+            }
+            Texels::Floats(texels, levels) => {
+                let texels = per_lane(|lane| &texels[places[lane] as usize]);
+                let raw = |channel: usize| f32x8::new(per_lane(|lane| texels[lane][channel]));
+                let channel =
+                    |channel: usize| if srgb && *levels { srgb_to_linear(raw(channel)) } else { raw(channel) };
+                (Vec3x8::new(channel(0), channel(1), channel(2)), raw(3))
+            }
+        }
+    }
+}
+
+impl From<&Picture> for Image {
+    fn from(picture: &Picture) -> Self {
+        let alpha = picture.channel("A");
+        Self::from_fn(picture.size, |x, y| {
+            let color = picture.pixel(x, y);
+            [color.x, color.y, color.z, alpha.map_or(1.0, |alpha| alpha[(y * picture.size[0] + x) as usize])]
+        })
+    }
+}
