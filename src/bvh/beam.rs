@@ -17,7 +17,7 @@ pub(crate) const TILE: usize = 8;
 /// Trees that need a deeper stack are left to the other walks.
 const STACK: usize = 256;
 /// Beams that open wider than this meet too much that their rays do not.
-const WIDEST_SLOPE_RANGE: f32 = 0.4;
+const WIDEST_SLOPE_RANGE: f32 = 0.25;
 
 /// For each axis, the lanes whose direction is longest along it. Exactly one is set unless the direction has a NaN.
 #[inline(always)]

@@ -5,7 +5,7 @@ use super::split::best_split;
 use super::{Bounds, Bvh};
 
 /// Subtrees smaller than this stay on one thread.
-const PARALLEL_PRIMITIVES: usize = 2048;
+const PARALLEL_PRIMITIVES: usize = 256;
 /// From this depth on, sets are simply halved, which bounds the depth whatever the input.
 const HEURISTIC_DEPTH: u32 = 64;
 /// A set that fits one leaf is still split if that leaves no more than this share of its area.

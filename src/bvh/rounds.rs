@@ -18,8 +18,8 @@ pub(crate) const SLOTS: usize = 256;
 pub(crate) const IDLE: u32 = SLOTS as u32 - 1;
 /// Entries under each stack, so that the top eight can always be read. They end the walk when popped.
 const FLOOR: usize = 8;
-/// Room for all stacks. A 16-bit index then needs no bounds check.
-const STACK_WORDS: usize = 1 << 16;
+/// Room for all stacks. With a power of two, an index needs no bounds check.
+const STACK_WORDS: usize = 1 << 14;
 
 /// What a node test needs of one ray.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -44,7 +44,7 @@ impl Place {
 
     #[inline(always)]
     fn top(self) -> usize {
-        self.0 as u16 as usize
+        self.0 as usize % STACK_WORDS
     }
 }
 
@@ -66,7 +66,7 @@ impl Queue {
 /// The state of all rays in flight. It is large, so keep one per thread and [`reset`](Self::reset) it.
 pub(crate) struct Walker {
     probes: [Probe; SLOTS],
-    /// The children on all stacks, and the distances at which their rays enter them. Unused pages are never touched.
+    /// The children on all stacks, and the distances at which their rays enter them.
     stacks: Box<[[u32; STACK_WORDS + 16]; 2]>,
     /// For each ray at a node: the children from far to near, and the distances at which it enters them.
     found: [[u32x8; 2]; SLOTS],

@@ -28,6 +28,7 @@ pub(super) struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Render a scene or a model
     Render(Box<render::RenderArgs>),

@@ -80,6 +80,7 @@ fn shown(path: &std::path::Path) -> String {
 
 /// Runs the command that the process was started with.
 pub fn main(registry: Registry) -> ExitCode {
+    crate::simd::tune_allocator();
     run(registry, std::env::args_os())
 }
 

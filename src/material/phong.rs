@@ -175,7 +175,12 @@ impl Material for Phong {
             let span = length(to_light + surface.to_viewer).fast_max(splat(1e-20));
             let (half, mirrored) = ((light + view) / span, (light * view * 2.0) - dot(to_light, surface.to_viewer));
             let cosine = phong.has(Has::MirrorLobe).select(mirrored, half).fast_min(splat(1.0));
-            highlight = pow(cosine, phong.exponent);
+            // 1 is the default exponent, which most materials with a faint highlight keep.
+            let linear = phong.exponent.equals(1.0);
+            highlight = cosine.fast_max(splat(0.0));
+            if !linear.all() {
+                highlight = linear.select(highlight, pow(cosine, phong.exponent));
+            }
             if refined {
                 let factors = phong.refinements([light, view, half], span * 0.5);
                 (diffuse, highlight) = (diffuse * factors.0, highlight * factors.1);

@@ -6,10 +6,15 @@ use bytemuck::cast;
 
 use crate::simd::{Compare, clamp, f32x8, i32x8, splat};
 
-/// Evaluates a polynomial, highest power first.
+/// Evaluates a polynomial, highest power first. Its even and its odd terms are summed side by side, since shading waits
+/// on long chains of dependent instructions.
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32x8, coefficients: [f32; N]) -> f32x8 {
-    coefficients[1..].iter().fold(splat(coefficients[0]), |sum, &coefficient| sum.mul_add(x, splat(coefficient)))
+    let (square, mut sums) = (x * x, [splat(coefficients[0]), splat(coefficients[1])]);
+    for term in 2..N {
+        sums[term % 2] = sums[term % 2].mul_add(square, splat(coefficients[term]));
+    }
+    sums[N % 2].mul_add(x, sums[1 - N % 2])
 }
 
 /// 2 to the power `x`. Results below 2⁻⁶⁰ become zero, so that products of them never turn denormal.

@@ -100,11 +100,10 @@ impl<S: Shape> ShapeBvh<S> {
         schedule: super::Schedule,
         pass: &mut Pass<H, ANY>,
     ) {
-        if !self.loose.is_empty() {
+        for &id in &self.loose {
+            let one = self.one(id);
             for (packet, (rays, hits)) in rays.iter().zip(hits.iter_mut()).enumerate() {
-                if hits.open().any() {
-                    self.loose.iter().for_each(|&id| self.test_packet(id, packet, (rays, hits), Mask8::ALL, pass));
-                }
+                one.test(packet, (rays, hits), Mask8::ALL, pass);
             }
         }
         if !self.packs.is_empty() {
@@ -112,11 +111,23 @@ impl<S: Shape> ShapeBvh<S> {
         }
     }
 
-    /// Eight rays against one shape.
     #[inline(always)]
-    fn test_packet<H: Hooks + ?Sized, const ANY: bool>(
+    fn one(&self, id: u32) -> One<'_, S> {
+        One { id, shape: self.shapes.splat(id), all: self }
+    }
+}
+
+/// One shape in all lanes, to test packets against.
+struct One<'a, S: Shape> {
+    id: u32,
+    shape: S::Wide,
+    all: &'a ShapeBvh<S>,
+}
+
+impl<S: Shape> One<'_, S> {
+    #[inline(always)]
+    fn test<H: Hooks + ?Sized, const ANY: bool>(
         &self,
-        id: u32,
         packet: usize,
         (rays, hits): (&Ray8, &mut Hit8),
         lanes: Mask8,
@@ -125,16 +136,16 @@ impl<S: Shape> ShapeBvh<S> {
         let live = lanes & hits.open();
         pass.tested_primitives(live.count());
         let Ray8 { mut origin, mut direction, time, .. } = *rays;
-        if !self.entries.is_empty() {
-            Ray8 { origin, direction, .. } = self.entries.splat(id).enter(rays, self.moving);
+        if !self.all.entries.is_empty() {
+            Ray8 { origin, direction, .. } = self.all.entries.splat(self.id).enter(rays, self.all.moving);
         }
-        let (shape, rays) = (self.shapes.splat(id), Ray8 { origin, direction, t_max: hits.t, time, live });
-        if S::may_hit(&shape, &rays).none() {
+        let rays = Ray8 { origin, direction, t_max: hits.t, time, live };
+        if S::may_hit(&self.shape, &rays).none() {
             return;
         }
-        let t = S::intersect(&shape, &rays);
+        let t = S::intersect(&self.shape, &rays);
         if (live & t.le(hits.t)).any() {
-            pass.record(packet, crossing(live, t, u32x8::splat(id)), hits);
+            pass.record(packet, crossing(live, t, u32x8::splat(self.id)), hits);
         }
     }
 }
@@ -152,7 +163,7 @@ impl<S: Shape> Kernels for ShapeBvh<S> {
     fn trace_packet<H: Hooks + ?Sized, const ANY: bool>(&self, rays: &Ray8, hits: &mut Hit8, pass: &mut Pass<H, ANY>) {
         self.tree.walk_packet(rays, hits, pass, &mut |leaf, reached, hits, pass| {
             for id in self.packs[leaf].ids.to_array().into_iter().take_while(|&id| id != PADDING) {
-                self.test_packet(id, 0, (rays, hits), reached, pass);
+                self.one(id).test(0, (rays, hits), reached, pass);
             }
         });
     }
@@ -177,7 +188,7 @@ impl<S: Shape> Kernels for ShapeBvh<S> {
             }
             for pair in set_bits(pairs) {
                 let (id, packet) = (pack.ids.as_array_ref()[pair / 8 % 8], pair % 8);
-                self.test_packet(id, packet, (&rays[packet], &mut hits[packet]), beam.members[packet], pass);
+                self.one(id).test(packet, (&rays[packet], &mut hits[packet]), beam.members[packet], pass);
             }
             beam.shorten(hits);
             4 + pairs.count_ones() as i32

@@ -113,11 +113,11 @@ impl Tracer<'_> {
         lineage: u32x8,
         entity: Option<u64>,
         shadows: &Shadows,
-        index: usize,
+        (index, delivered): (usize, Vec3x8),
     ) {
         if let Some(recording) = &mut self.recording {
             recording.note(depth, lineage, shadows.rays[index].live, |step, lane| {
-                let blocked = lane3(&shadows.delivered(index), lane) == Vec3::zero();
+                let blocked = lane3(&delivered, lane) == Vec3::zero();
                 step.hit.get_or_insert_default().lights.push(LightShare {
                     entity,
                     radiance: lane3(&shadows.light[index], lane),

@@ -16,8 +16,11 @@ const SHORT_OF_LIGHT: f32 = 1.0 - 1e-5;
 pub(super) struct Shadows {
     pub rays: Vec<Ray8>,
     pub light: Vec<Vec3x8>,
+    /// The packets that have been aimed. All others are dead.
+    aimed: Vec<usize>,
+    count: usize,
     /// For each ray, an object that does not block it; empty if there are none.
-    pub ignored: Vec<u32x8>,
+    ignored: Vec<u32x8>,
     blocked: Vec<Mask8>,
 }
 
@@ -29,32 +32,41 @@ impl Shadows {
             self.rays.resize(count, Ray8::ZERO);
             self.light.resize(count, Vec3x8::ZERO);
         }
-        self.rays[..count].iter_mut().for_each(|rays| rays.live = Mask8::NONE);
+        self.aimed.drain(..).for_each(|index| self.rays[index].live = Mask8::NONE);
         self.ignored.clear();
-        self.blocked.resize(count, Mask8::NONE);
+        self.count = count;
+    }
+
+    /// Fills one packet.
+    #[inline(always)]
+    pub fn aim(&mut self, index: usize, rays: &Ray8, light: Vec3x8) {
+        self.rays[index].assign(rays);
+        self.light[index] = light;
+        self.aimed.push(index);
     }
 
     /// Lets the rays of one packet pass through an object each.
     #[cold]
     pub fn ignore(&mut self, index: usize, lanes: Mask8, objects: u32x8) {
-        self.ignored.resize(self.blocked.len(), u32x8::splat(u32::MAX));
+        self.ignored.resize(self.count, u32x8::splat(u32::MAX));
         self.ignored[index] = lanes.select(objects, self.ignored[index]);
     }
 
     /// With `translucency`, materials that let light into their shadows dim rays and do not stop them.
     pub fn trace(&mut self, tracer: &mut Tracer, scattered: bool, translucency: bool) {
-        let rays = &self.rays[..self.blocked.len()];
-        tracer.counts.shadow += Ray8::count_live(rays);
+        let Some(last) = self.aimed.iter().max() else { return };
+        let rays = &self.rays[..=*last];
+        tracer.counts.shadow += self.aimed.iter().map(|&index| u64::from(rays[index].live.count())).sum::<u64>();
         let light = translucency.then_some(&mut self.light[..]);
         let mut veil = Veil { scene: tracer.scene, rays, light, ignored: &self.ignored };
         let hooks = veil.is_needed().then_some(&mut veil as &mut dyn Hooks);
         tracer.scene.any_hits(rays, &mut self.blocked, tracer.schedule_for(scattered), hooks);
     }
 
-    /// The light of one packet that arrived.
+    /// The aimed packets in their order, each with the light that arrived.
     #[inline(always)]
-    pub fn delivered(&self, index: usize) -> Vec3x8 {
-        (self.rays[index].live & !self.blocked[index]).keep(self.light[index])
+    pub fn delivered(&self) -> impl Iterator<Item = (usize, Vec3x8)> {
+        self.aimed.iter().map(|&index| (index, (self.rays[index].live & !self.blocked[index]).keep(self.light[index])))
     }
 }
 

@@ -140,7 +140,7 @@ impl Whitted {
         level.media.clear();
         let (sources, last) = (&tracer.scene.lights.sources, batch.depth >= tracer.settings.max_depth);
         // Each light's rays start on a whole tile of packets, to keep them in step with the camera's.
-        let stride = batch.rays.len().next_multiple_of(8);
+        let stride = batch.rays.len().next_power_of_two().max(8);
         for first in (0..sources.len().max(1)).step_by(LIGHTS) {
             let sources = &sources[first..sources.len().min(first + LIGHTS)];
             self.shadows.reset(sources.len() * stride);
@@ -174,16 +174,12 @@ impl Whitted {
                 }
             }
             self.shadows.trace(tracer, false, true);
-            for (index, source) in sources.iter().enumerate() {
-                for (packet, (radiance, state)) in radiance.iter_mut().zip(batch.states).enumerate() {
-                    *radiance += self.shadows.delivered(index * stride + packet);
-                    tracer.record_light(
-                        batch.depth,
-                        state.lineage,
-                        Some(source.entity),
-                        &self.shadows,
-                        index * stride + packet,
-                    );
+            for (index, light) in self.shadows.delivered() {
+                let (source, packet) = (index >> stride.ilog2(), index & (stride - 1));
+                radiance[packet] += light;
+                if tracer.recording.is_some() {
+                    let (lineage, entity) = (batch.states[packet].lineage, Some(sources[source].entity));
+                    tracer.record_light(batch.depth, lineage, entity, &self.shadows, (index, light));
                 }
             }
         }
@@ -232,13 +228,8 @@ impl Whitted {
         if settings.soft_shadows && !source.extended {
             tracer.soften(&mut incident, live, sampler, dimension);
         }
-        self.shadows.rays[index].assign(&tracer.shadow_rays(
-            &incident,
-            live,
-            time,
-            !source.extended && !settings.soft_shadows,
-        ));
-        self.shadows.light[index] = light;
+        let from_light = !source.extended && !settings.soft_shadows;
+        self.shadows.aim(index, &tracer.shadow_rays(&incident, live, time, from_light), light);
     }
 
     /// Queues the rays that go on from the current packet.

@@ -13,7 +13,7 @@ use super::whitted::Whitted;
 use super::{Progress, RayCounts, Renderer, adaptive, aov};
 use crate::math::to_axes;
 use crate::settings::Integrator;
-use crate::simd::{Compare, Lanes, Vec3x8, f32x8, set_bits};
+use crate::simd::{Compare, Lanes, Vec3x8, f32x8, per_lane, set_bits};
 
 /// Samples of a whole tile that are path traced together, which keeps streams full after a few bounces.
 const PATH_SAMPLES: u32 = 4;
@@ -26,6 +26,8 @@ pub(super) struct Worker<'a> {
     whitted: Whitted,
     paths: Paths,
     guides: Guides,
+    /// For each packet of camera rays, its sample number and its place in the tile.
+    jobs: Vec<(u32, usize)>,
     radiance: Vec<Vec3x8>,
     channels: usize,
     /// When to stop taking samples, once it has taken some.
@@ -46,6 +48,7 @@ impl<'a> Worker<'a> {
             whitted: Whitted::default(),
             paths: Paths::default(),
             guides: Guides::default(),
+            jobs: Vec::new(),
             radiance: Vec::new(),
             channels: aov::channels(settings, &renderer.options.aovs).len(),
             pause: None,
@@ -84,10 +87,16 @@ impl<'a> Worker<'a> {
 
     /// Adds samples to blocks that all have the ones before them.
     fn add_samples(&mut self, tile: &mut Tile, blocks: u16, samples: Range<u32>) {
-        let packets = || set_bits(blocks.into()).flat_map(|block| 8 * block..8 * block + 8);
-        let jobs = samples.clone().flat_map(|sample| packets().map(move |packet| (sample, packet)));
-        self.primary.generate(self.renderer.view, jobs.clone().map(|(sample, packet)| (sample, tile.pixels(packet))));
+        self.jobs.clear();
+        for (sample, block) in
+            samples.clone().flat_map(|sample| set_bits(blocks.into()).map(move |block| (sample, block)))
+        {
+            self.jobs.extend(per_lane(|packet| (sample, 8 * block + packet)));
+        }
+        let pixels = self.jobs.iter().map(|&(sample, packet)| (sample, tile.pixels(packet)));
+        self.primary.generate(self.renderer.view, pixels);
         self.integrate();
+        let jobs = self.jobs.iter().copied();
 
         let adaptive = self.renderer.view.settings.noise_threshold.is_some();
         tile.sums.resize(self.channels + usize::from(adaptive), [f32x8::ZERO; PACKETS]);

@@ -19,6 +19,7 @@ pub use cpu::{INSTRUCTION_SET, cpu_is_too_old, cpu_is_underused, permute, revers
 pub use lanes::Lanes;
 pub(crate) use list::List;
 pub use mask::{Mask8, set_bits};
+pub use pages::tune_allocator;
 pub(crate) use pages::{collect_large, large_vec};
 pub use stream::Stream;
 pub use table::Table;

@@ -91,18 +91,24 @@ impl<'a> Outline<'a> {
     }
 
     fn add_content(&self, element: roxmltree::Node, tree: &mut Tree) {
-        let Some(first) = element.first_child() else { return };
         let closing_tag = self.text[..element.range().end].rfind('<').unwrap_or(0);
         let starts = element.children().map(|child| child.range().start);
         let ends = starts.clone().skip(1).chain([closing_tag]);
-        for (child, (start, end)) in element.children().zip(starts.zip(ends)) {
+        let parts = element.children().zip(starts.zip(ends));
+        // Comments at either end are left outside, since blanking one out copies the file.
+        let mut filled = parts.clone().filter(|&(child, (start, end))| {
+            child.is_text() && !self.file[self.in_file(start..end)].trim_ascii_start().is_empty()
+        });
+        let Some((_, first)) = filled.next() else { return };
+        let content = first.0..filled.last().map_or(first.1, |(_, last)| last.1);
+        for (child, (start, end)) in parts.filter(|(_, (start, _))| content.contains(start)) {
             if !child.is_text() {
                 tree.rewrite(self.in_file(start..end), "");
             } else if self.has_escapes && self.text[start..end].contains(['&', '<']) {
                 tree.rewrite(start..end, child.text().unwrap_or_default());
             }
         }
-        tree.set_content(self.in_file(first.range().start..closing_tag));
+        tree.set_content(self.in_file(content));
     }
 }
 

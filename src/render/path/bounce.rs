@@ -85,7 +85,7 @@ impl Chunk<'_> {
 
         let (direction, weight, density, spread_chance) = scatter(tracer, &paths.sampler, depth);
         if let Some((shadow_rays, light)) = sample_light(tracer, &paths.sampler, depth, spread_chance, rays.time) {
-            (shadows.rays[packet], shadows.light[packet]) = (shadow_rays, limit(paths.throughput * light, depth + 1));
+            shadows.aim(packet, &shadow_rays, limit(paths.throughput * light, depth + 1));
         }
         (paths.throughput, paths.density) = (paths.throughput * weight, density);
         let strength = max_component(paths.throughput);

@@ -135,9 +135,11 @@ impl Paths {
         }
         self.shadows.trace(tracer, chunk.depth > 0 || tracer.scene.lights.next_number() > 1, false);
 
-        for (packet, (rays, paths)) in chunk.rays.iter().zip(chunk.paths.iter_mut()).enumerate() {
-            paths.radiance += self.shadows.delivered(packet);
-            tracer.record_light(chunk.depth, u32x8::splat(1), None, &self.shadows, packet);
+        for (packet, light) in self.shadows.delivered() {
+            chunk.paths[packet].radiance += light;
+            tracer.record_light(chunk.depth, u32x8::splat(1), None, &self.shadows, (packet, light));
+        }
+        for (packet, (rays, paths)) in chunk.rays.iter().zip(chunk.paths.iter()).enumerate() {
             next.push(rays.live, rays, paths, chunk.media.get(packet));
             let channels = to_axes(paths.radiance);
             for lane in (self.arrived[packet] & !rays.live).lanes() {
