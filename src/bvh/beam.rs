@@ -43,6 +43,8 @@ pub(crate) struct Beam {
     /// A point at depth 0, in the order of `axes`. With `shared_origin`, every ray starts there.
     pub reference: [f32; 3],
     pub shared_origin: bool,
+    /// The work of all walks since this was last cleared, in the units of their budgets.
+    pub spent: i32,
     pub members: [Mask8; TILE],
     /// For each packet, the direction divided by its major component (two slopes), and that component's reciprocal.
     /// NaN for rays that are not members.
@@ -79,6 +81,7 @@ impl Default for Beam {
             axes: [0, 1, 2],
             reference: [0.0; 3],
             shared_origin: false,
+            spent: 0,
             members: [Mask8::NONE; TILE],
             shears: [[zero; 3]; TILE],
             sign: 1.0,
@@ -280,7 +283,7 @@ impl Beam {
     pub fn walk<C: Counter>(
         &mut self,
         tree: &Bvh,
-        mut budget: i32,
+        budget: i32,
         counter: &mut C,
         mut visit: impl FnMut(usize, &mut Self, &mut C) -> i32,
     ) -> bool {
@@ -289,7 +292,7 @@ impl Beam {
         }
         // The nearest child that is hit is read straight from its node: the walk is one long chain of dependent
         // instructions, and going through the stack would add a third to it.
-        let (mut top, mut child) = (0, tree.root);
+        let (mut top, mut child, mut spent) = (0, tree.root, 0_i32);
         while child != Child::NONE {
             if let Some(node) = child.node() {
                 let node = &tree.nodes[node];
@@ -298,7 +301,7 @@ impl Beam {
                 self.sorted = permute(node.children, order);
                 let (entry, hit) = self.touches(&node.boxes);
                 let hit = permute(hit, order).bits();
-                budget -= 1;
+                spent = spent.wrapping_add(1);
                 if let Some(nearest) = hit.checked_ilog2() {
                     self.children[top % STACK..][..8]
                         .copy_from_slice(permute(self.sorted, compaction(hit)).as_array_ref());
@@ -309,7 +312,7 @@ impl Beam {
                     continue;
                 }
             } else {
-                budget = budget.saturating_sub(visit(child.leaf(), self, counter));
+                spent = spent.saturating_add(visit(child.leaf(), self, counter));
             }
             child = Child::NONE;
             while top > 0 && child == Child::NONE {
@@ -318,10 +321,11 @@ impl Beam {
                     child = Child(self.children[top % STACK]);
                 }
             }
-            if budget < 0 && child != Child::NONE {
-                return false;
+            if spent > budget {
+                break;
             }
         }
-        true
+        self.spent = self.spent.saturating_add(spent);
+        child == Child::NONE
     }
 }

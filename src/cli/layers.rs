@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::outputs::tagged;
 use crate::diagnostic::Result;
 use crate::image::{Display, FileFormat, Picture};
@@ -34,9 +36,9 @@ pub(super) fn heat(share: f32) -> Vec3 {
 }
 
 /// A picture whose colours are shown as they are.
-pub(super) fn from_colors(size: [u32; 2], colors: impl Iterator<Item = Vec3>) -> Picture {
-    let planes: (Vec<_>, Vec<_>, Vec<_>) = colors.map(|color| (color.x, color.y, color.z)).collect();
-    Picture::from_planes(size, planes.into(), Display { gamma: Some(1.0), ..Display::default() })
+pub(super) fn from_colors(size: [u32; 2], colors: impl IndexedParallelIterator<Item = Vec3>) -> Picture {
+    let (red, (green, blue)) = colors.map(|color| (color.x, (color.y, color.z))).collect();
+    Picture::from_planes(size, [red, green, blue], Display { gamma: Some(1.0), ..Display::default() })
 }
 
 /// One layer: `raw`, or in colours for the eye.
@@ -48,14 +50,14 @@ fn layer(picture: &Picture, aov: Aov, raw: bool) -> Picture {
     }
     let most = planes[0].iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let nearest = planes[0].iter().copied().filter(|&depth| depth > 0.0).fold(f32::MAX, f32::min);
-    let colors = (0..planes[0].len()).map(|pixel| match (aov, Vec3::from(planes.map(|plane| plane[pixel]))) {
-        (_, value) if value == Vec3::zero() => value,
-        (Aov::Depth, depth) => Vec3::broadcast(nearest / depth.x),
-        (Aov::Entity, id) => {
-            Vec3::new(0.819, 0.671, 0.55).map(|step| 0.15 + 0.85 * (f64::from(id.x) * f64::from(step)).fract() as f32)
-        }
-        (Aov::Cost, tests) => heat(tests.x / most),
-        (_, normal) => normal * 0.5 + Vec3::broadcast(0.5),
-    });
+    let colors =
+        (0..planes[0].len()).into_par_iter().map(|pixel| match (aov, Vec3::from(planes.map(|plane| plane[pixel]))) {
+            (_, value) if value == Vec3::zero() => value,
+            (Aov::Depth, depth) => Vec3::broadcast(nearest / depth.x),
+            (Aov::Entity, id) => Vec3::new(0.819, 0.671, 0.55)
+                .map(|step| 0.15 + 0.85 * (f64::from(id.x) * f64::from(step)).fract() as f32),
+            (Aov::Cost, tests) => heat(tests.x / most),
+            (_, normal) => normal * 0.5 + Vec3::broadcast(0.5),
+        });
     from_colors(picture.size, colors)
 }

@@ -44,12 +44,17 @@ impl Image {
         check_declared(size, bytes.len() * if format == ImageFormat::Pnm { 8 } else { BEST_COMPRESSION })?;
         let image = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))?;
         let texels = if image.color().bytes_per_pixel() == image.color().channel_count() {
-            Texels::Bytes(bytemuck::pod_collect_to_vec(image.into_rgba8().as_raw()))
+            Texels::Bytes(in_fours(image.into_rgba8().into_raw()))
         } else {
-            Texels::Floats(bytemuck::pod_collect_to_vec(image.into_rgba32f().as_raw()), format != ImageFormat::Hdr)
+            Texels::Floats(in_fours(image.into_rgba32f().into_raw()), format != ImageFormat::Hdr)
         };
         Ok(Self { size, texels })
     }
+}
+
+fn in_fours<T: bytemuck::Pod>(mut channels: Vec<T>) -> Vec<[T; 4]> {
+    channels.shrink_to_fit();
+    bytemuck::cast_vec(channels)
 }
 
 /// More pixels per byte than any supported codec achieves.

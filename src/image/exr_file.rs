@@ -5,6 +5,7 @@ use std::io::Cursor;
 use super::Picture;
 use super::decode::{BEST_COMPRESSION, check_declared};
 use crate::diagnostic::{Error, Result};
+use rayon::prelude::*;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
@@ -43,21 +44,43 @@ impl Picture {
         Ok((picture, notes.collect()))
     }
 
-    /// Writes every channel, with `notes` as text attributes.
+    /// Writes every channel, with `notes` as text attributes. Rows are compressed on all threads.
     pub(crate) fn write_exr(&self, file: &File, notes: &[(&str, String)]) -> io::Result<()> {
-        use exr::prelude::*;
-        let channels =
-            self.channels.iter().map(|own| AnyChannel::new(own.name.as_str(), FlatSamples::F32(own.values.clone())));
+        use exr::block::writer::ChunksWriter;
+        use exr::block::{UncompressedBlock, enumerate_ordered_header_block_indices};
+        use exr::meta::{BlockDescription, header::Header};
+        use exr::prelude::{AttributeValue, ChannelDescription, Compression, LayerAttributes, LineOrder, SampleType};
+        const ROWS_AT_ONCE: usize = 64;
+
+        let mut channels: Vec<_> = self.channels.iter().collect();
+        channels.sort_by_key(|channel| &channel.name);
+        let described = channels.iter().map(|own| ChannelDescription::named(own.name.as_str(), SampleType::F32));
         let mut attributes = LayerAttributes::default();
         attributes
             .other
             .extend(notes.iter().map(|(name, text)| ((*name).into(), AttributeValue::Text(text.as_str().into()))));
-        let encoding =
-            Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
-        let size = (self.size[0] as usize, self.size[1] as usize);
-        let image = Image::from_layer(Layer::new(size, attributes, encoding, AnyChannels::sort(channels.collect())));
-        let mut buffered = BufWriter::with_capacity(1 << 16, file);
-        image.write().non_parallel().to_buffered(&mut buffered).map_err(io::Error::other)?;
-        buffered.flush()
+        let [width, height] = self.size.map(|side| side as usize);
+        let header = Header::new("".into(), (width, height), described.collect())
+            .with_encoding(Compression::RLE, BlockDescription::ScanLines, LineOrder::Increasing)
+            .with_attributes(attributes);
+        let mut buffered = BufWriter::with_capacity(1 << 18, file);
+        let written = exr::block::write(&mut buffered, vec![header].into(), true, |meta, writer| {
+            let blocks: Vec<_> = enumerate_ordered_header_block_indices(&meta.headers).collect();
+            for blocks in blocks.chunks(ROWS_AT_ONCE) {
+                let chunks = blocks.par_iter().map(|&(_, index)| {
+                    // With this compression a block is one row, channel after channel.
+                    let rows = channels
+                        .iter()
+                        .map(|own| bytemuck::cast_slice(&own.values[index.pixel_position.y() * width..][..width]));
+                    UncompressedBlock { index, data: rows.collect::<Vec<&[u8]>>().concat() }
+                        .compress_to_chunk(&meta.headers)
+                });
+                for (chunk, &(number, _)) in chunks.collect::<Vec<_>>().into_iter().zip(blocks) {
+                    writer.write_chunk(number, chunk?)?;
+                }
+            }
+            Ok(())
+        });
+        written.map_err(io::Error::other).and_then(|()| buffered.flush())
     }
 }

@@ -1,8 +1,10 @@
 //! A rendered image in linear radiance.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::{Display, Encoder};
+use super::{Display, Encoder, without_alpha};
 use crate::math::Vec3;
 use crate::simd::{Vec3x8, f32x8, splat};
 
@@ -73,20 +75,26 @@ impl Picture {
 
     /// The picture as it is displayed: three bytes a pixel, or four if it has alpha.
     pub fn to_bytes(&self) -> Vec<u8> {
-        const CHUNK: usize = 1 << 14;
-        let (encoder, alpha) = (Encoder::for_picture(self), self.channel("A"));
-        let depth = 3 + usize::from(alpha.is_some());
-        let mut bytes = vec![0; self.channels[0].values.len() * depth];
+        self.encode(&Encoder::for_picture(self), 0..self.channels[0].values.len(), self.channel("A").is_some())
+    }
+
+    /// Some pixels as they are displayed, in four bytes each if `with_alpha`.
+    pub(super) fn encode(&self, encoder: &Encoder, pixels: Range<usize>, with_alpha: bool) -> Vec<u8> {
+        const CHUNK: usize = 1 << 13;
+        let (alpha, depth) = (self.channel("A"), 3 + usize::from(with_alpha));
+        let mut bytes = vec![0; pixels.len().next_multiple_of(8) * depth];
         bytes.par_chunks_mut(CHUNK * depth).enumerate().for_each(|(chunk, bytes)| {
-            for (packet, bytes) in bytes.chunks_mut(8 * depth).enumerate() {
-                let start = chunk * CHUNK + packet * 8;
-                let pixels = encoder.encode(self.colors(start), alpha.map_or(splat(1.0), |alpha| eight(alpha, start)));
-                for (bytes, pixel) in bytes.chunks_exact_mut(depth).zip(pixels.to_array()) {
-                    bytes[..3].copy_from_slice(&pixel.to_le_bytes()[..3]);
-                    bytes[3..].fill(pixel.to_le_bytes()[3]);
+            for (packet, bytes) in bytes.chunks_exact_mut(8 * depth).enumerate() {
+                let start = pixels.start + chunk * CHUNK + packet * 8;
+                let words = encoder.encode(self.colors(start), alpha.map_or(splat(1.0), |alpha| eight(alpha, start)));
+                if with_alpha {
+                    bytes.copy_from_slice(words.to_array().map(u32::to_le_bytes).as_flattened());
+                } else {
+                    bytes.copy_from_slice(&without_alpha(words)[..24]);
                 }
             }
         });
+        bytes.truncate(pixels.len() * depth);
         bytes
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::Picture;
+use super::{Encoder, Picture};
 use crate::diagnostic::{Error, Result};
 use crate::files::write_atomically;
 
@@ -129,22 +129,30 @@ impl Picture {
         write_atomically(path, false, |file| match format {
             FileFormat::Exr => self.write_exr(file, &[]),
             FileFormat::Pfm => self.write_pfm(file),
-            FileFormat::Png | FileFormat::Ppm => {
-                let (mut bytes, mut alpha) = (self.to_bytes(), self.channel("A").is_some());
-                if alpha && format == FileFormat::Ppm {
-                    (bytes, alpha) = (bytes.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect(), false);
-                }
-                let mut writer = RowWriter::new(file, format, self.size, alpha)?;
-                writer.write(&bytes).and_then(|()| writer.finish())
-            }
+            FileFormat::Png | FileFormat::Ppm => self.write_levels(file, format),
         })
+    }
+
+    /// Each band of rows is written while the next is encoded.
+    fn write_levels(&self, file: &File, format: FileFormat) -> io::Result<()> {
+        let (encoder, alpha) = (Encoder::for_picture(self), format == FileFormat::Png && self.channel("A").is_some());
+        let (mut writer, mut ready) = (RowWriter::new(file, format, self.size, alpha)?, Vec::new());
+        let (count, band) = (self.channels[0].values.len(), (1_usize << 16).next_multiple_of(self.size[0] as usize));
+        for start in (0..count).step_by(band) {
+            let (written, next) =
+                rayon::join(|| writer.write(&ready), || self.encode(&encoder, start..count.min(start + band), alpha));
+            ready = written.map(|()| next)?;
+        }
+        writer.write(&ready).and_then(|()| writer.finish())
     }
 
     fn write_pfm(&self, file: &File) -> io::Result<()> {
         let ([width, height], mut file) = (self.size, BufWriter::with_capacity(1 << 16, file));
         write!(file, "PF\n{width} {height}\n{}\n", if cfg!(target_endian = "little") { "-1.0" } else { "1.0" })?;
         for y in (0..height).rev() {
-            let row: Vec<[f32; 3]> = (0..width).map(|x| self.pixel(x, y).into()).collect();
+            let [red, green, blue] =
+                [0, 1, 2].map(|at| &self.channels[at].values[y as usize * width as usize..][..width as usize]);
+            let row: Vec<_> = red.iter().zip(green).zip(blue).map(|((&r, &g), &b)| [r, g, b]).collect();
             file.write_all(bytemuck::cast_slice(&row))?;
         }
         file.flush()

@@ -37,31 +37,54 @@ impl Panorama {
         let [width, height] = image.size();
         let step = width.div_ceil(MAX_COLUMNS).max(height.div_ceil(MAX_COLUMNS));
         let cells = [width.div_ceil(step), height.div_ceil(step)];
+        let (mut weights, row_length) = (cell_means(&image, cells), cells[0] as usize);
+        blur(&mut weights, row_length, 0.125 / step as f32);
+        for (row, weights) in weights.chunks_mut(row_length).enumerate() {
+            let ring = ((row as f32 + 0.5) / cells[1] as f32 * PI).sin();
+            weights.iter_mut().for_each(|weight| *weight *= ring);
+        }
         let texture = ImageTexture { wrap: [Wrap::Repeat, Wrap::Clamp], ..ImageTexture::new(image) };
-        // Looking up at two points per texel each way takes in what blending spreads over from the neighbours.
-        let (probes, row_length) = (2 * step, cells[0] as usize);
-        let mut weights = vec![0.0; row_length * cells[1] as usize];
-        weights.par_chunks_mut(row_length).enumerate().for_each(|(row, weights)| {
-            for (first, weights) in (0..).step_by(8).zip(weights.chunks_mut(8)) {
-                let sums = (0..probes * probes).fold(splat(0.0), |sums, probe| {
-                    let [x, y] = [probe % probes, probe / probes].map(|at| (at as f32 + 0.5) / probes as f32);
-                    let (u, v) = (
-                        (to_float(LANE_NUMBERS + u32x8::splat(first)) + x) / cells[0] as f32,
-                        (row as f32 + y) / cells[1] as f32,
-                    );
-                    sums + dot(texture.at(Vec2x8::new(u, splat(v))).0.abs(), Vec3x8::one())
-                        * ((v * PI).sin() / (3 * probes * probes) as f32)
-                });
-                weights.copy_from_slice(&sums.to_array()[..weights.len()]);
-            }
-        });
         let mean = (weights.iter().copied().map(f64::from).sum::<f64>() / weights.len() as f64) as f32;
-        // A floor keeps every direction possible, whatever the probes missed.
+        // A floor keeps every direction possible, however dark it is.
         weights.iter_mut().for_each(|weight| *weight += mean * 0.02);
         let row_sums: Vec<f32> = weights.chunks(row_length).map(|row| row.iter().sum()).collect();
         let (rows, columns) = (Distribution::new(&row_sums, row_sums.len()), Distribution::new(&weights, row_length));
         Self(Arc::new(Sampled { texture, cells, rows, columns, mean: mean * PI / 2.0 }))
     }
+}
+
+/// The mean brightness of the texels that each of `cells` touches, row by row.
+fn cell_means(image: &Image, cells: [u32; 2]) -> Vec<f32> {
+    let covered = |axis: usize, cell: u32| {
+        let side = image.size()[axis];
+        cell * side / cells[axis]..((cell + 1) * side).div_ceil(cells[axis])
+    };
+    let row_means = |row: u32| {
+        let (width, rows) = (image.size()[0], covered(1, row));
+        let column_sums = |first: u32| {
+            let columns = (LANE_NUMBERS + u32x8::splat(first)).min(u32x8::splat(width - 1));
+            let add = |sums, y| sums + dot(image.texels(columns, u32x8::splat(y), true).0.abs(), Vec3x8::one());
+            rows.clone().fold(splat(0.0), add).to_array()
+        };
+        let sums = (0..width).step_by(8).map(column_sums).collect::<Vec<_>>().into_flattened();
+        (0..cells[0]).map(move |cell| covered(0, cell)).map(move |own| {
+            sums[own.start as usize..own.end as usize].iter().sum::<f32>() / (3 * own.len() * rows.len()) as f32
+        })
+    };
+    (0..cells[1]).into_par_iter().flat_map_iter(row_means).collect()
+}
+
+/// Gives each cell a `share` of its neighbours, as blending between texels does.
+fn blur(cells: &mut [f32], row_length: usize, share: f32) {
+    let mix = |before: f32, own: f32, after: f32| own * (1.0 - 2.0 * share) + (before + after) * share;
+    let sharp = cells.to_vec();
+    let row = |row: usize| &sharp[row.min(sharp.len() / row_length - 1) * row_length..][..row_length];
+    cells.par_chunks_mut(row_length).enumerate().for_each(|(y, cells)| {
+        let (above, own, below) = (row(y.saturating_sub(1)), row(y), row(y + 1));
+        let around = [row_length - 1].into_iter().chain(0..row_length).chain([0]);
+        let mixed: Vec<_> = around.map(|x| mix(above[x], own[x], below[x])).collect();
+        cells.iter_mut().zip(mixed.windows(3)).for_each(|(cell, three)| *cell = mix(three[0], three[1], three[2]));
+    });
 }
 
 impl Param for Panorama {

@@ -146,6 +146,7 @@ impl Kernels for InstanceBvh {
     ) -> bool {
         let (first, mut inner, mut local) = (pass.instance, Scratch::<Beam>::borrow(), [Ray8::ZERO; TILE]);
         let mut complete = true;
+        inner.spent = 0;
         let in_budget = beam.walk(&self.tree, budget, pass, |leaf, beam, pass| {
             let instance = self.leaves[leaf];
             let (entry, mut waiting) = (self.entries.splat(instance), [Mask8::NONE; TILE]);
@@ -157,7 +158,7 @@ impl Kernels for InstanceBvh {
             self.meshes[instance as usize].trace_tile(&mut inner, tile, &mut waiting, budget < i32::MAX, pass);
             beam.shorten(hits);
             complete &= waiting.iter().all(|lanes| lanes.none());
-            if complete { 16 } else { i32::MAX }
+            if complete { std::mem::take(&mut inner.spent).saturating_add(16) } else { i32::MAX }
         });
         pass.instance = first;
         in_budget && complete

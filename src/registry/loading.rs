@@ -58,12 +58,13 @@ pub struct Loading<'a> {
     images: HashMap<PathBuf, Arc<Image>>,
     depth: usize,
     includes: usize,
+    pub(super) copied: usize,
 }
 
 impl<'a> Loading<'a> {
     /// Prepares to load into `world`.
     pub fn new(world: &'a mut World, registry: &'a Registry, options: &'a LoadOptions, loaded: &'a mut Loaded) -> Self {
-        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0, includes: 0 }
+        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0, includes: 0, copied: 0 }
     }
 
     /// Loads a file of any format: the scene itself, or, when a format calls this, a part of it.

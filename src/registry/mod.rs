@@ -1,6 +1,7 @@
 //! What the names in a scene file mean, and which systems run. Built-in and outside types enter by the same methods.
 
 mod builtin;
+mod copying;
 mod format;
 mod loading;
 
@@ -64,6 +65,7 @@ pub struct Type {
     add: fn(&Value, &mut dyn Resolver, &mut EntityBuilder) -> Result<()>,
     is_on: fn(&World, Entity) -> bool,
     change: fn(&World, Entity, &[Entry]) -> Result<()>,
+    copy: copying::Copier,
     texture: Option<TextureReader>,
 }
 
@@ -119,6 +121,7 @@ impl Registry {
                     .set_all(entries, &mut ())
             },
             is_on: |world, entity| world.satisfies::<&E>(entity),
+            copy: copying::copy::<E>,
             texture: None,
         });
         self

@@ -6,7 +6,7 @@ use super::tile::{self, PACKETS, Rect, SIDE, Tile};
 use super::{Aov, Shard, aov};
 use crate::image::{Channel, Display, Picture};
 use crate::settings::RenderSettings;
-use crate::simd::f32x8;
+use crate::simd::{f32x8, large_zeroed};
 
 /// A render in progress. Samples are added in their order, so passes can stop and go on without changing the result.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,18 +61,26 @@ impl Film {
 
     fn plane(&self, channel: usize) -> Vec<f32> {
         let (crop, averaged) = (self.crop, self.channels[channel] != aov::ENTITY);
-        let mut values = vec![0.0; crop.width as usize * crop.height as usize];
-        for tile in self.tiles.iter().filter(|tile| !tile.sums.is_empty()) {
-            let means: [f32x8; PACKETS] =
-                if averaged { std::array::from_fn(|packet| tile.mean(channel, packet)) } else { tile.sums[channel] };
-            let columns = tile.columns(crop);
-            for y in tile.rows(crop) {
-                let start = (tile.corner[1] + y - crop.y) as usize * crop.width as usize
-                    + (tile.corner[0] + columns.start - crop.x) as usize;
-                let row: [f32; SIDE as usize] = bytemuck::cast(tile::row(&means, y));
-                values[start..][..columns.len()].copy_from_slice(&row[columns.start as usize..columns.end as usize]);
+        let (width, ([_, first_band], [across, _])) = (crop.width as usize, crop.tiles());
+        let mut values = large_zeroed(width * crop.height as usize);
+        let top_rows = ((first_band + 1) * SIDE - crop.y).min(crop.height) as usize;
+        let (top, rest) = values.split_at_mut(top_rows * width);
+        let bands = rayon::iter::once(top).chain(rest.par_chunks_mut(SIDE as usize * width));
+        bands.zip(self.tiles.par_chunks(across as usize)).for_each(|(band, tiles): (&mut [f32], _)| {
+            for tile in tiles.iter().filter(|tile| !tile.sums.is_empty()) {
+                let means: [f32x8; PACKETS] = if averaged {
+                    std::array::from_fn(|packet| tile.mean(channel, packet))
+                } else {
+                    tile.sums[channel]
+                };
+                let columns = tile.columns(crop);
+                for (y, values) in tile.rows(crop).zip(band.chunks_exact_mut(width)) {
+                    let row: [f32; SIDE as usize] = bytemuck::cast(tile::row(&means, y));
+                    values[(tile.corner[0] + columns.start - crop.x) as usize..][..columns.len()]
+                        .copy_from_slice(&row[columns.start as usize..columns.end as usize]);
+                }
             }
-        }
+        });
         values
     }
 }

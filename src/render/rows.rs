@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::tile::{self, PACKETS, SIDE, Tile};
 use super::{Progress, Renderer, lock};
-use crate::image::Encoder;
+use crate::image::{Encoder, without_alpha};
 use crate::simd::{Vec3x8, splat, u32x8};
 
 /// One row of tiles.
@@ -76,7 +76,12 @@ impl Renderer<'_> {
                 .or_insert_with(|| Band { bytes: spare.pop().unwrap_or_default(), missing: tiles_per_band });
             band.bytes.resize(rows.len() * row_length, 0);
             for (y, bytes) in rows.zip(band.bytes.chunks_exact_mut(row_length)) {
-                let packed = without_alpha(tile::row(&pixels, y));
+                let mut packed = [0; 3 * SIDE as usize];
+                for (bytes, eight) in
+                    packed.chunks_exact_mut(24).zip(bytemuck::cast::<_, [u32x8; 4]>(tile::row(&pixels, y)))
+                {
+                    bytes.copy_from_slice(&without_alpha(eight)[..24]);
+                }
                 let packed = &packed[3 * columns.start as usize..3 * columns.end as usize];
                 bytes[3 * (corner[0] + columns.start - crop.x) as usize..][..packed.len()].copy_from_slice(packed);
             }
@@ -89,14 +94,4 @@ impl Renderer<'_> {
         flush();
         std::mem::replace(&mut lock(&output).2, Ok(()))
     }
-}
-
-/// Each store's fourth byte is overwritten by the next.
-#[inline(always)]
-fn without_alpha(pixels: [u32; SIDE as usize]) -> [u8; 3 * SIDE as usize + 1] {
-    let mut bytes = [0; 3 * SIDE as usize + 1];
-    for (index, pixel) in pixels.into_iter().enumerate() {
-        bytes[3 * index..][..4].copy_from_slice(&pixel.to_le_bytes());
-    }
-    bytes
 }

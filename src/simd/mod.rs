@@ -20,7 +20,7 @@ pub use lanes::Lanes;
 pub(crate) use list::List;
 pub use mask::{Mask8, set_bits};
 pub use pages::tune_allocator;
-pub(crate) use pages::{collect_large, large_vec};
+pub(crate) use pages::{collect_large, large_vec, large_zeroed};
 pub use stream::Stream;
 pub use table::Table;
 pub use ultraviolet::{Vec2x8, Vec3x8, f32x8};

@@ -1,7 +1,5 @@
 //! Memory for large arrays. Each fresh page costs a fault, so these ask for huge pages and for fewer fresh ones.
 
-use std::mem::MaybeUninit;
-
 use rayon::iter::IndexedParallelIterator;
 
 /// An empty vector with room for `capacity` items, on huge pages where the system gives them on request.
@@ -10,6 +8,13 @@ use rayon::iter::IndexedParallelIterator;
 pub(crate) fn large_vec<T>(capacity: usize) -> Vec<T> {
     let mut items = Vec::<T>::with_capacity(capacity);
     prefer_huge_pages(items.spare_capacity_mut());
+    items
+}
+
+/// As [`large_vec`], filled with zeros.
+pub(crate) fn large_zeroed<T: bytemuck::Zeroable>(length: usize) -> Vec<T> {
+    let mut items = bytemuck::zeroed_vec(length);
+    prefer_huge_pages(&mut items);
     items
 }
 
@@ -22,7 +27,7 @@ pub(crate) fn collect_large<T: Send>(items: impl IndexedParallelIterator<Item = 
 
 const HUGE_PAGE: usize = 2 << 20;
 
-fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
+fn prefer_huge_pages<T>(room: &mut [T]) {
     let start = room.as_mut_ptr().cast::<u8>();
     let skipped = start.align_offset(HUGE_PAGE);
     let whole = size_of_val(room).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;

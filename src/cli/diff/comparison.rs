@@ -4,6 +4,8 @@ use super::{PEAK, USUAL_LEVELS};
 use crate::cli::layers::{from_colors, heat};
 use crate::image::Picture;
 use crate::math::Vec3;
+use crate::simd::large_zeroed;
+use rayon::prelude::*;
 
 /// How two pictures differ, in levels.
 pub(super) struct Comparison {
@@ -14,23 +16,31 @@ pub(super) struct Comparison {
     squared: f64,
 }
 
+fn added(sums: [f64; 5], more: [f64; 5]) -> [f64; 5] {
+    std::array::from_fn(|at| sums[at] + more[at])
+}
+
 impl Comparison {
     pub fn new(a: &Picture, b: &Picture, scale: f32) -> Self {
-        let (mut bias, mut squared, mut finite) = ([0.0; 3], 0.0, 0_u64);
-        let gap = |pixel: usize| {
-            let steps = [0, 1, 2].map(|at| (b.channels[at].values[pixel] - a.channels[at].values[pixel]) * scale);
-            if !steps.iter().all(|step| step.is_finite()) {
-                return f32::INFINITY;
+        const CHUNK: usize = 1 << 14;
+        let mut gaps = large_zeroed(a.channels[0].values.len());
+        // Each chunk's sums of the three steps and of their squares, and its number of finite pixels.
+        let sums = gaps.par_chunks_mut(CHUNK).enumerate().map(|(chunk, gaps)| {
+            let mut sums = [0.0; 5];
+            for (pixel, gap) in (chunk * CHUNK..).zip(gaps) {
+                let steps = [0, 1, 2].map(|at| (b.channels[at].values[pixel] - a.channels[at].values[pixel]) * scale);
+                *gap = f32::INFINITY;
+                if steps.iter().all(|step| step.is_finite()) {
+                    let [x, y, z] = steps.map(f64::from);
+                    (*gap, sums) =
+                        (Vec3::from(steps).abs().component_max(), added(sums, [x, y, z, x * x + y * y + z * z, 1.0]));
+                }
             }
-            for (bias, step) in bias.iter_mut().zip(steps.map(f64::from)) {
-                (*bias, squared) = (*bias + step, squared + step * step);
-            }
-            finite += 1;
-            Vec3::from(steps).abs().component_max()
-        };
-        let gaps = (0..a.channels[0].values.len()).map(gap).collect();
-        let count = finite.max(1) as f64;
-        Self { gaps, bias: bias.map(|sum| sum / count), squared: squared / (3.0 * count) }
+            sums
+        });
+        let [red, green, blue, squared, finite] = sums.collect::<Vec<_>>().into_iter().fold([0.0; 5], added);
+        let count = finite.max(1.0);
+        Self { gaps, bias: [red, green, blue].map(|sum| sum / count), squared: squared / (3.0 * count) }
     }
 
     fn beyond(&self, levels: f32) -> usize {
@@ -75,6 +85,6 @@ impl Comparison {
     /// The scale is logarithmic and fixed, so that small errors show and maps can be compared.
     pub fn heat_map(&self, size: [u32; 2], within: f32) -> Picture {
         let share = |gap: f32| if gap > within { 0.2 + 0.8 * gap.ln_1p() / PEAK.ln_1p() } else { 0.0 };
-        from_colors(size, self.gaps.iter().map(|&gap| heat(share(gap))))
+        from_colors(size, self.gaps.par_iter().map(|&gap| heat(share(gap))))
     }
 }

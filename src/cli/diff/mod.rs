@@ -9,8 +9,10 @@ use super::values::{not_negative, number, positive};
 use super::{Failure, Outcome, print, shown, usage};
 use crate::diagnostic::{Error, Result};
 use crate::image::{Display, FileFormat, Image, Picture};
-use crate::simd::{LANE_NUMBERS, u32x8};
+use crate::math::to_axes;
+use crate::simd::{LANE_NUMBERS, f32x8, large_zeroed, u32x8};
 use comparison::Comparison;
+use rayon::prelude::*;
 
 /// The level of white.
 const PEAK: f32 = 255.0;
@@ -59,15 +61,19 @@ impl Stored {
         let image = Image::decode(bytes)?;
         let ([width, height], is_radiance) = (image.size(), image.is_radiance());
         // Snapping to 16-bit steps makes the levels of 8-bit files whole numbers again.
-        let stored = |value: f32| if is_radiance { value } else { (value * 65_535.0).round() / 257.0 };
-        let mut planes = [Vec::new(), Vec::new(), Vec::new()];
-        for (x, y) in (0..height).flat_map(|y| (0..width).step_by(8).map(move |x| (x, y))) {
-            let columns = (LANE_NUMBERS + u32x8::splat(x)).min(u32x8::splat(width - 1));
-            let (colors, _) = image.texels(columns, u32x8::splat(y), false);
-            for (plane, values) in planes.iter_mut().zip([colors.x, colors.y, colors.z]) {
-                plane.extend(values.to_array().into_iter().take((width - x) as usize).map(stored));
+        let stored = |value: f32x8| if is_radiance { value } else { (value * 65_535.0).round() / 257.0 };
+        let mut planes = [(); 3].map(|()| large_zeroed(width as usize * height as usize));
+        let rows = planes.each_mut().map(|plane| plane.par_chunks_mut(width as usize));
+        <(_, _, _)>::from(rows).into_par_iter().enumerate().for_each(|(y, rows)| {
+            let mut rows: [&mut [f32]; 3] = rows.into();
+            for x in (0..width).step_by(8) {
+                let columns = (LANE_NUMBERS + u32x8::splat(x)).min(u32x8::splat(width - 1));
+                let (colors, _) = image.texels(columns, u32x8::splat(y as u32), false);
+                for (row, values) in rows.iter_mut().zip(to_axes(colors)) {
+                    row[x as usize..].iter_mut().zip(stored(values).to_array()).for_each(|(own, value)| *own = value);
+                }
             }
-        }
+        });
         Ok(Self { picture: Picture::from_planes(image.size(), planes, Display::default()), is_radiance })
     }
 }

@@ -3,13 +3,23 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, Span};
 use crate::params::{Data, Entry, Value};
 
-pub(super) fn parse(text: &str) -> Result<Value> {
-    let root =
-        DeTable::parse(text).map_err(|error| Error::at(error.span().unwrap_or(0..0), explained(error.message())))?;
-    Ok(Value { span: 0..0, data: table(root.into_inner())? })
+/// Parses a document that starts `offset` bytes into its file.
+pub(super) fn parse(text: &str, offset: usize) -> Result<Value> {
+    let root = DeTable::parse(text)
+        .map_err(|error| Error::at(shifted(error.span().unwrap_or(0..0), offset), explained(error.message())))?;
+    Ok(Value { span: 0..0, data: table(root.into_inner(), offset)? })
+}
+
+/// As [`parse`], for a single value.
+pub(super) fn parse_value(text: &str, offset: usize) -> Option<Value> {
+    value(DeValue::parse(text).ok()?, offset).ok()
+}
+
+fn shifted(span: Span, offset: usize) -> Span {
+    span.start + offset..span.end + offset
 }
 
 fn explained(message: &str) -> &str {
@@ -20,18 +30,26 @@ fn explained(message: &str) -> &str {
     }
 }
 
-fn table(table: DeTable) -> Result<Data> {
-    let entries = table
-        .into_iter()
-        .map(|(key, item)| Ok(Entry { span: key.span(), key: key.into_inner().into_owned(), value: value(item)? }));
-    let mut entries = entries.collect::<Result<Vec<_>>>()?;
+/// Collecting results would round the capacity up, and a large scene is millions of short lists.
+fn converted<T, U>(items: impl ExactSizeIterator<Item = T>, convert: impl Fn(T) -> Result<U>) -> Result<Vec<U>> {
+    let mut list = Vec::with_capacity(items.len());
+    for item in items {
+        list.push(convert(item)?);
+    }
+    Ok(list)
+}
+
+fn table(table: DeTable, offset: usize) -> Result<Data> {
+    let mut entries = converted(table.into_iter(), |(key, item)| {
+        Ok(Entry { span: shifted(key.span(), offset), key: key.into_inner().into_owned(), value: value(item, offset)? })
+    })?;
     entries.sort_by_key(|entry| entry.span.start);
     Ok(Data::Table(entries))
 }
 
 /// The parser limits how deep this can go.
-fn value(item: Spanned<DeValue>) -> Result<Value> {
-    let span = item.span();
+fn value(item: Spanned<DeValue>, offset: usize) -> Result<Value> {
+    let span = shifted(item.span(), offset);
     let out_of_range = || Error::at(span.clone(), "this number is out of range");
     let data = match item.into_inner() {
         DeValue::String(text) => Data::Text(text.into_owned()),
@@ -41,8 +59,8 @@ fn value(item: Spanned<DeValue>) -> Result<Value> {
         DeValue::Float(number) => Data::Number(number.as_str().parse().map_err(|_| out_of_range())?),
         DeValue::Boolean(set) => Data::Bool(set),
         DeValue::Datetime(_) => return Err(Error::at(span, "a scene has no use for a date or a time")),
-        DeValue::Array(items) => Data::List(items.into_iter().map(value).collect::<Result<_>>()?),
-        DeValue::Table(entries) => table(entries)?,
+        DeValue::Array(items) => Data::List(converted(items.into_iter(), |item| value(item, offset))?),
+        DeValue::Table(entries) => table(entries, offset)?,
     };
     Ok(Value { data, span })
 }

@@ -1,7 +1,6 @@
 //! The `[[entity]]` and `[materials]` tables.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use hecs::{Entity, EntityBuilder};
 
@@ -14,14 +13,10 @@ use crate::params::{Data, Element, Entry, Param, Value};
 use crate::registry::Kind;
 use crate::scene::{Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Transform};
 use crate::settings::RenderSettings;
-use crate::shape::Mesh;
 
 /// The keys of an entity that are not registered types.
 const OWN_KEYS: [&str; 9] =
     ["name", "parent", "transform", "material", "mesh", "model", "hidden", "dynamic", "keyframes"];
-
-/// Marks the entities that were there before a model was loaded.
-struct Known;
 
 struct Spawner<'a, 'l> {
     assets: Assets<'a, 'l>,
@@ -29,8 +24,6 @@ struct Spawner<'a, 'l> {
     settings: RenderSettings,
     named: HashMap<&'a str, (Entity, &'a Value)>,
     materials: HashMap<&'a str, Entity>,
-    /// The meshes of each model file, for later uses of it to share.
-    models: HashMap<PathBuf, Vec<Mesh>>,
 }
 
 pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Result<()> {
@@ -40,8 +33,7 @@ pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Resu
     let settings = root
         .get("render")
         .map_or(Ok(RenderSettings::default()), |table| RenderSettings::from_table(table, &mut assets))?;
-    let mut spawner =
-        Spawner { assets, settings, named: HashMap::new(), materials: HashMap::new(), models: HashMap::new() };
+    let mut spawner = Spawner { assets, settings, named: HashMap::new(), materials: HashMap::new() };
 
     // All exist before any is filled in, so that names can point forwards.
     let world = &mut *spawner.assets.loading.world;
@@ -61,7 +53,7 @@ pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Resu
     }
     all.iter().try_for_each(|&(entity, table)| spawner.fill(entity, table))?;
     spawner.check_parents(&entities)?;
-    spawner.load_models(&entities)
+    super::models::load_all(&entities, &mut spawner.assets)
 }
 
 impl<'a> Spawner<'a, '_> {
@@ -175,54 +167,5 @@ impl<'a> Spawner<'a, '_> {
             }
         }
         Ok(())
-    }
-
-    /// Marks the entities that are new since the last call, and returns them in order.
-    fn newcomers(&mut self) -> Vec<Entity> {
-        let world = &mut *self.assets.loading.world;
-        let mut new: Vec<_> = world.query_mut::<Entity>().without::<&Known>().into_iter().collect();
-        new.sort_by_key(|entity| entity.id());
-        new.iter().for_each(|&entity| _ = world.insert_one(entity, Known));
-        new
-    }
-
-    fn load_models(&mut self, entities: &[(Entity, &Value)]) -> Result<()> {
-        let mut hosts = entities.iter().filter_map(|&(entity, table)| Some((entity, table.get("model")?))).peekable();
-        let mut marked = if hosts.peek().is_some() { self.newcomers() } else { Vec::new() };
-        for (host, name) in hosts {
-            let path = self.assets.path(name)?;
-            self.assets.loading.load(&path).map_err(|error| error.or_at(name.span.clone()))?;
-            let new = self.newcomers();
-            self.adopt(host, &new, path);
-            marked.extend(new);
-        }
-        marked.into_iter().for_each(|entity| _ = self.assets.loading.world.remove_one::<Known>(entity));
-        Ok(())
-    }
-
-    /// Hangs a model's entities under `host`, whose material, if it has one, replaces theirs.
-    fn adopt(&mut self, host: Entity, parts: &[Entity], path: PathBuf) {
-        let (world, registry) = (&mut *self.assets.loading.world, self.assets.loading.registry);
-        let is_material = registry.types().iter().any(|known| known.kind == Kind::Material && known.is_on(world, host));
-        let material =
-            world.get::<&MaterialRef>(host).ok().map(|own| *own).or(is_material.then_some(MaterialRef(host)));
-        let (earlier, mut count) = (self.models.entry(path).or_default(), 0);
-        for &part in parts {
-            if !world.satisfies::<&Parent>(part) {
-                _ = world.insert_one(part, Parent(host));
-            }
-            if world.satisfies::<&RenderSettings>(part) {
-                _ = world.insert_one(part, Hidden);
-            }
-            material.map(|material| world.insert_one(part, material));
-            if let Ok(mut mesh) = world.get::<&mut Mesh>(part) {
-                match earlier.get(count) {
-                    Some(first) if *first == *mesh => *mesh = first.clone(),
-                    Some(_) => {}
-                    None => earlier.push(mesh.clone()),
-                }
-                count += 1;
-            }
-        }
     }
 }

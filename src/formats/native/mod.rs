@@ -5,6 +5,8 @@ mod document;
 mod entities;
 mod keyframes;
 mod meshes;
+mod models;
+mod piecewise;
 mod placement;
 
 use crate::diagnostic::{Error, Result};
@@ -45,7 +47,8 @@ impl Format for Native {
 
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let source = file.source();
-        document::parse(&source.text).and_then(|root| read(&root, file, loading)).map_err(|error| source.locate(error))
+        let root = piecewise::parse(&source.text).map_or_else(|| document::parse(&source.text, 0), Ok);
+        root.and_then(|root| read(&root, file, loading)).map_err(|error| source.locate(error))
     }
 }
 

@@ -146,3 +146,34 @@ fn damaged_scenes_never_panic() {
         _ = scene.render();
     }
 }
+
+#[test]
+fn each_use_of_a_model_is_a_copy_with_its_own_parents_and_materials() {
+    let part = "[[entity]]\nname = 'stand'\ntransform.translate = [0, 1, 0]\ndiffuse.color = 0.25\n\
+                [[entity]]\nparent = 'stand'\nmesh.box_size = 1\nmaterial = 'stand'\npoint_light = {}";
+    let uses: String =
+        (0..3).map(|x| format!("[[entity]]\nmodel = 'part.toml'\ntransform.translate = [{x}, 0, 0]\n")).collect();
+    let folder = crate::support::Folder::with(&[("part.toml", part), ("a.toml", &uses)]);
+    let mut scene = Scene::load(folder.path("a.toml")).unwrap();
+    let flat = scene.update().unwrap();
+    let census = flat.census();
+    assert_eq!((census.triangles, census.stored_triangles, census.lights), (36, 12, 3));
+    assert_eq!((flat.bounds().min, flat.bounds().max), (Vec3::new(-0.5, 0.5, -0.5), Vec3::new(2.5, 1.5, 0.5)));
+    assert!(
+        scene.world.query_mut::<(&Parent, &MaterialRef)>().into_iter().all(|(parent, material)| parent.0 == material.0)
+    );
+    assert_eq!(scene.loaded.inputs.len(), 2);
+}
+
+#[test]
+fn models_that_multiply_each_other_are_refused() {
+    let uses = |name: &str| format!("[[entity]]\nmodel = '{name}'\n").repeat(200);
+    let files = [
+        ("a.toml", &*uses("b.toml")),
+        ("b.toml", &uses("c.toml")),
+        ("c.toml", &uses("d.toml")),
+        ("d.toml", "[[entity]]"),
+    ];
+    let error = Scene::load(crate::support::Folder::with(&files).path("a.toml")).err().unwrap();
+    assert!(error.message().contains("limit of 1000000 entities") && error.position().is_some(), "{error}");
+}

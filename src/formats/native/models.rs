@@ -1,0 +1,77 @@
+//! The `model` key: other files as parts of a scene. A file is read once, however often it is used.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use hecs::{Entity, World};
+
+use super::assets::Assets;
+use crate::diagnostic::Result;
+use crate::params::Value;
+use crate::registry::{Kind, Loading};
+use crate::scene::{Hidden, MaterialRef, Parent};
+use crate::settings::RenderSettings;
+
+/// Marks the entities that were there before a model was loaded.
+struct Known;
+
+/// Loads the model of each entity that has one.
+pub(super) fn load_all(entities: &[(Entity, &Value)], assets: &mut Assets) -> Result<()> {
+    let files = files_of(entities, assets)?;
+    let loading = &mut *assets.loading;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let mut marked = Vec::new();
+    for (path, name, hosts) in files {
+        let (blame, mut hosts) = (|error: crate::Error| error.or_at(name.span.clone()), hosts.into_iter());
+        while hosts.len() > 0 {
+            let known = newcomers(loading.world);
+            known.iter().for_each(|&entity| _ = loading.world.insert_one(entity, Known));
+            marked.extend(known);
+            loading.load(&path).map_err(blame)?;
+            let parts = newcomers(loading.world);
+            // What cannot be copied is read again.
+            let copies = loading.duplicate(&parts, hosts.len() - 1).map_err(blame)?.unwrap_or_default();
+            std::iter::once(parts).chain(copies).zip(&mut hosts).for_each(|(parts, host)| adopt(host, &parts, loading));
+        }
+    }
+    marked.into_iter().for_each(|entity| _ = loading.world.remove_one::<Known>(entity));
+    Ok(())
+}
+
+/// In order of first use: each file, where it is first named, and the entities that use it.
+fn files_of<'a>(entities: &[(Entity, &'a Value)], assets: &Assets) -> Result<Vec<(PathBuf, &'a Value, Vec<Entity>)>> {
+    let (mut files, mut numbers) = (Vec::new(), HashMap::new());
+    for (host, name) in entities.iter().filter_map(|&(entity, table)| Some((entity, table.get("model")?))) {
+        let number = *numbers.entry(name.text()?).or_insert(files.len());
+        if number == files.len() {
+            files.push((assets.path(name)?, name, Vec::new()));
+        }
+        files[number].2.push(host);
+    }
+    Ok(files)
+}
+
+/// The entities that are not yet [`Known`], in order.
+fn newcomers(world: &mut World) -> Vec<Entity> {
+    let mut new: Vec<_> = world.query_mut::<Entity>().without::<&Known>().into_iter().collect();
+    new.sort_by_key(|entity| entity.id());
+    new
+}
+
+/// Hangs a model's entities under `host`, whose material, if it has one, replaces theirs.
+fn adopt(host: Entity, parts: &[Entity], loading: &mut Loading) {
+    let (world, types) = (&mut *loading.world, loading.registry.types());
+    let is_material = types.iter().any(|known| known.kind == Kind::Material && known.is_on(world, host));
+    let material = world.get::<&MaterialRef>(host).ok().map(|own| *own).or(is_material.then_some(MaterialRef(host)));
+    for &part in parts {
+        if !world.satisfies::<&Parent>(part) {
+            _ = world.insert_one(part, Parent(host));
+        }
+        if world.satisfies::<&RenderSettings>(part) {
+            _ = world.insert_one(part, Hidden);
+        }
+        material.map(|material| world.insert_one(part, material));
+    }
+}
