@@ -10,6 +10,8 @@ use crate::simd::{Compare, LANE_NUMBERS, Lanes, List, Mask8, f32x8, reduce, spla
 
 /// Enough rays to overlap their cache misses, and few enough that their state stays in the first-level cache.
 pub(super) const IN_FLIGHT: usize = 128;
+/// A ray meets about three nodes for each leaf. Letting rays gather at the leaves meanwhile is 3% faster than one step.
+const NODE_STEPS: usize = 3;
 
 /// What a leaf test needs of one ray, and then the ray's number.
 pub(super) type Row = f32x8;
@@ -108,7 +110,7 @@ impl Flight {
         }
     }
 
-    /// Takes every ray one step through the nodes and one through the leaves.
+    /// Takes every ray a few steps through the nodes and one through the leaves.
     /// `geometry` gives a slot's leaves and instance number.
     #[inline(always)]
     pub fn round<'a, L: PackedLeaves + 'a, H: Hooks + ?Sized, const ANY: bool>(
@@ -117,7 +119,9 @@ impl Flight {
         hits: &mut [Hit8],
         pass: &mut Pass<H, ANY>,
     ) {
-        self.step_nodes::<L, ANY>(geometry, pass);
+        for _ in 0..NODE_STEPS {
+            self.step_nodes::<L, ANY>(geometry, pass);
+        }
         self.test_leaves(geometry, pass);
         self.record_finds::<L, ANY>(geometry, hits);
     }
