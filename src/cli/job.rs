@@ -133,6 +133,7 @@ impl<'a> Job<'a> {
 
     /// Renders in passes, and saves. Returns what there is to say about stopping early.
     fn expose(&self, mut film: Film, progress: &Progress, stats: &mut Stats) -> Result<Option<String>> {
+        signals::heed_a_second();
         let complete_before = film.short_of(self.samples).is_none() && film.most_samples() > 0;
         passes::run(&self.renderer, (&mut film, self.samples), &self.plan.args.long, progress, |film| {
             // A disk that is full now may not be at the end.

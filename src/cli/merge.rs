@@ -44,6 +44,7 @@ pub(super) struct MergeArgs {
 
 pub(super) fn run(args: &MergeArgs) -> Outcome {
     signals::listen();
+    signals::heed_a_second();
     args.output.iter().try_for_each(|file| FileFormat::required_of(file).map(drop)).map_err(Failure::Usage)?;
     outputs::check_formats(&args.output, false, args.exposure.is_some() || args.tonemap.is_some())?;
     let read = args.shards.par_iter().map(|path| ShardFile::decode(path, &files::read(path)?)).collect::<Vec<_>>();

@@ -1,7 +1,7 @@
 //! Ctrl-C and SIGTERM. They end the process at once, except while there is work to save: then only a second one does.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Once};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -28,20 +28,25 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
             .and_then(|_| flag::register_usize(signal, flags.status.clone(), 128 + signal as usize))
             .and_then(|_| flag::register(signal, flags.stop.clone()));
     }
-    let (stop, quit_at_once) = (flags.stop.clone(), flags.quit_at_once.clone());
-    _ = std::thread::Builder::new().spawn(move || {
-        while !stop.load(Ordering::SeqCst) {
-            std::thread::sleep(ECHO);
-        }
-        std::thread::sleep(ECHO);
-        quit_at_once.store(true, Ordering::SeqCst);
-    });
     flags
 });
 
 /// From now on, a signal makes the exit status 128 plus its number.
 pub(super) fn listen() {
     LazyLock::force(&FLAGS);
+}
+
+/// Lets a second signal end work that is slow to stop. It takes a thread, which the quickest renders would notice.
+pub(super) fn heed_a_second() {
+    static STARTED: Once = Once::new();
+    let arm = || {
+        while !FLAGS.stop.load(Ordering::SeqCst) {
+            std::thread::sleep(ECHO);
+        }
+        std::thread::sleep(ECHO);
+        FLAGS.quit_at_once.store(true, Ordering::SeqCst);
+    };
+    STARTED.call_once(|| _ = std::thread::Builder::new().spawn(arm));
 }
 
 /// Runs `work`, during which a signal only cancels its progress. If one came, the command ends afterwards.

@@ -148,7 +148,7 @@ impl FlatScene {
         let Geometry { meshes, objects, planes, .. } = &self.geometry;
         let triangles = meshes.merged.as_ref().map_or(0, |merged| merged.triangle_count() as u32);
         let plain = !meshes.smooth && !self.is_painted() && !objects.moving;
-        if !plain || !(1..=count / 4).contains(&triangles.into()) || triangles > MOST_PLANES || planes.get().is_some() {
+        if !plain || !(1..=count / 8).contains(&triangles.into()) || triangles > MOST_PLANES || planes.get().is_some() {
             return;
         }
         let rows = (0..triangles.div_ceil(8)).into_par_iter().with_min_len(1024).map_init(

@@ -49,8 +49,8 @@ impl PlacedEnvironment {
 impl LightGroup for PlacedEnvironment {
     fn illuminate(&self, _: u32x8, _: &Vec3x8, random: &Vec2x8) -> Incident8 {
         let direction = self.environment.sample(*random).unwrap_or(Vec3x8::unit_y());
-        let density = self.environment.density(direction);
-        let light = density.gt(0.0).keep(self.environment.radiance(direction) / density);
+        let (radiance, density) = self.environment.radiance_and_density(direction);
+        let light = density.gt(0.0).keep(radiance / density);
         Incident8 { density, ..Incident8::from_afar(self.turned(0, direction), light) }
     }
 }
@@ -171,10 +171,9 @@ impl Lights {
     #[inline(always)]
     pub fn escaped(&self, directions: Vec3x8) -> impl Iterator<Item = (Vec3x8, f32x8)> {
         self.environments.iter().map(move |placed| {
-            let local = placed.turned(1, directions);
+            let (radiance, density) = placed.environment.radiance_and_density(placed.turned(1, directions));
             let chance = |light| self.by_power.chance(u32x8::splat(0), u32x8::splat(light));
-            let density = placed.light.map_or(splat(0.0), |light| placed.environment.density(local) * chance(light));
-            (placed.environment.radiance(local), density)
+            (radiance, placed.light.map_or(splat(0.0), |light| density * chance(light)))
         })
     }
 }

@@ -101,6 +101,8 @@ impl<M: Material> Shader for Bound<'_, M> {
         let random = || sampler.pair(dimension);
         if !whitted {
             return M::branches(&self.wide, surface, random);
+        } else if !M::GLOSSY {
+            return M::whitted_branches(&self.wide, surface, random);
         }
         let (branches, glossy) = (M::whitted_branches(&self.wide, surface, random), self.glossy(surface));
         if glossy.none() {

@@ -8,6 +8,8 @@ use super::plain_ppm::PlainPpm;
 use super::texels::{Image, Texels};
 use super::{Picture, check_size};
 use crate::diagnostic::{Error, Result};
+use crate::simd::collect_large;
+use rayon::prelude::*;
 
 impl Image {
     /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR or EXR file, whatever its name.
@@ -45,8 +47,11 @@ impl Image {
         let image = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))?;
         let texels = if image.color().bytes_per_pixel() == image.color().channel_count() {
             Texels::Bytes(in_fours(image.into_rgba8().into_raw()))
+        } else if let Some(radiance) = image.as_rgb32f() {
+            let texels = radiance.as_raw().as_chunks().0.par_iter().map(|&[red, green, blue]| [red, green, blue, 1.0]);
+            Texels::Floats(collect_large(texels), false)
         } else {
-            Texels::Floats(in_fours(image.into_rgba32f().into_raw()), format != ImageFormat::Hdr)
+            Texels::Floats(in_fours(image.into_rgba32f().into_raw()), true)
         };
         Ok(Self { size, texels })
     }

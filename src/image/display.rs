@@ -158,16 +158,6 @@ impl Encoder {
     }
 }
 
-/// Eight encoded pixels in three bytes each, and one spare. Each store's fourth byte is overwritten by the next.
-#[inline(always)]
-pub(crate) fn without_alpha(pixels: u32x8) -> [u8; 25] {
-    let mut bytes = [0; 25];
-    for (index, pixel) in pixels.to_array().into_iter().enumerate() {
-        bytes[3 * index..][..4].copy_from_slice(&pixel.to_le_bytes());
-    }
-    bytes
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

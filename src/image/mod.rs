@@ -8,7 +8,6 @@ mod plain_ppm;
 mod texels;
 mod write;
 
-pub(crate) use display::without_alpha;
 pub use display::{Display, Encoder, Rounding, ToneMap};
 pub use picture::{Channel, Picture};
 pub use texels::{Image, srgb_to_linear};

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Display, Encoder, without_alpha};
+use super::{Display, Encoder};
 use crate::math::Vec3;
-use crate::simd::{Vec3x8, f32x8, splat};
+use crate::simd::{Vec3x8, f32x8, splat, three_bytes_each};
 
 /// One number for each pixel, row by row from the top.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +90,7 @@ impl Picture {
                 if with_alpha {
                     bytes.copy_from_slice(words.to_array().map(u32::to_le_bytes).as_flattened());
                 } else {
-                    bytes.copy_from_slice(&without_alpha(words)[..24]);
+                    bytes.copy_from_slice(&three_bytes_each(words));
                 }
             }
         });

@@ -126,9 +126,7 @@ fn coordinates(directions: Vec3x8) -> (Vec2x8, f32x8) {
 
 impl Environment for EnvironmentMap {
     fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
-        self.file
-            .as_ref()
-            .map_or(Vec3x8::zero(), |map| map.0.texture.at(coordinates(directions).0).0 * splat3(self.scale))
+        self.radiance_and_density(directions).0
     }
 
     fn mean(&self) -> f32 {
@@ -145,12 +143,14 @@ impl Environment for EnvironmentMap {
     }
 
     fn density(&self, directions: Vec3x8) -> f32x8 {
-        let Some(Panorama(map)) = &self.file else { return splat(0.0) };
+        self.radiance_and_density(directions).1
+    }
+
+    fn radiance_and_density(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {
+        let Some(Panorama(map)) = &self.file else { return (Vec3x8::zero(), splat(0.0)) };
         let ((uv, ring), [columns, rows]) = (coordinates(directions), map.cells);
         let (column, row) = (to_index(uv.x * columns as f32, columns - 1), to_index(uv.y * rows as f32, rows - 1));
-        map.rows.chance(u32x8::splat(0), row)
-            * map.columns.chance(row, column)
-            * ((columns * rows) as f32 / (2.0 * PI * PI))
-            / ring
+        let chance = map.rows.chance(u32x8::splat(0), row) * map.columns.chance(row, column);
+        (map.texture.at(uv).0 * splat3(self.scale), chance * ((columns * rows) as f32 / (2.0 * PI * PI)) / ring)
     }
 }

@@ -57,6 +57,11 @@ pub trait Environment: Send + Sync + 'static {
         let _ = directions;
         splat(0.0)
     }
+
+    /// Both at once, which is how the renderer asks, so that the two can share their work.
+    fn radiance_and_density(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {
+        (self.radiance(directions), self.density(directions))
+    }
 }
 
 crate::lanes! {

@@ -74,18 +74,23 @@ impl<'a, H: Hooks + ?Sized, const ANY: bool> Pass<'a, H, ANY> {
         }
     }
 
-    /// Records crossings whose lanes are the rays of one packet.
+    /// Records crossings whose lanes are the rays of one packet, and returns those that count.
     #[inline(always)]
-    pub fn record(&mut self, packet: usize, mut crossing: Crossing8, hits: &mut Hit8) {
+    pub fn record(&mut self, packet: usize, mut crossing: Crossing8, hits: &mut Hit8) -> Mask8 {
         crossing.hit.instance = u32x8::splat(self.instance);
         let ray = LANE_NUMBERS + u32x8::splat(8 * (self.first_packet + packet) as u32);
         let mut nearer = self.accept(&crossing, hits.t, ray);
         if ANY {
             hits.t = nearer.select(splat(Hit8::SETTLED), hits.t);
-            return;
+            return nearer;
         }
-        nearer &= crossing.hit.t.lt(hits.t) | crossing.hit.wins_tie(hits);
+        // Ties are rare, and reading back what the last test stored would have to wait for it.
+        let tied = nearer & crossing.hit.t.equals(hits.t);
+        if tied.any() {
+            nearer &= !tied | crossing.hit.wins_tie(hits);
+        }
         *hits = nearer.select(crossing.hit, *hits);
+        nearer
     }
 }
 

@@ -9,7 +9,7 @@ use super::triangle::{Facet8, Rotation8};
 use super::{Counter, Hooks, Kernels, Pass, silhouette};
 use crate::bvh::{Beam, Bvh};
 use crate::math::{Hit8, Ray8, Vec3, splat3};
-use crate::simd::{Vec3x8, f32x8, prefetch, set_bits, splat, u32x8};
+use crate::simd::{Mask8, Vec3x8, f32x8, prefetch, set_bits, splat, u32x8};
 
 /// Meshes past this size outgrow the second-level cache by enough that prefetching their leaves pays.
 const UNCACHED_TRIANGLES: usize = 50_000;
@@ -38,6 +38,7 @@ impl TriangleBvh {
                 if pairs == 0 {
                     return 2;
                 }
+                let mut shortened = Mask8::NONE;
                 for pair in set_bits(pairs) {
                     let (lane, packet) = (pair / 8 % 8, pair % 8);
                     let (id, hits) = (u32x8::splat(pack.ids.as_array_ref()[lane]), &mut hits[packet]);
@@ -48,9 +49,11 @@ impl TriangleBvh {
                         let (Vec3x8 { x, y, z }, [a, b, c]) = (&rays[packet].origin, beam.axes);
                         facets.splat(lane).seen_from(Vec3x8::new(*[x, y, z][a], *[x, y, z][b], *[x, y, z][c]))
                     };
-                    pass.record(packet, target.cross(beam.shears[packet], id, pass.filters()), hits);
+                    shortened |= pass.record(packet, target.cross(beam.shears[packet], id, pass.filters()), hits);
                 }
-                beam.shorten(hits);
+                if !ANY || shortened.any() {
+                    beam.shorten(hits);
+                }
                 5 + pairs.count_ones() as i32 * 2 / 3
             },
         )

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use super::tile::{self, PACKETS, SIDE, Tile};
 use super::{Progress, Renderer, lock};
-use crate::image::{Encoder, without_alpha};
-use crate::simd::{Vec3x8, splat, u32x8};
+use crate::image::Encoder;
+use crate::simd::{Vec3x8, splat, three_bytes_each, u32x8};
 
 /// One row of tiles.
 struct Band {
@@ -76,14 +76,16 @@ impl Renderer<'_> {
                 .or_insert_with(|| Band { bytes: spare.pop().unwrap_or_default(), missing: tiles_per_band });
             band.bytes.resize(rows.len() * row_length, 0);
             for (y, bytes) in rows.zip(band.bytes.chunks_exact_mut(row_length)) {
-                let mut packed = [0; 3 * SIDE as usize];
-                for (bytes, eight) in
-                    packed.chunks_exact_mut(24).zip(bytemuck::cast::<_, [u32x8; 4]>(tile::row(&pixels, y)))
-                {
-                    bytes.copy_from_slice(&without_alpha(eight)[..24]);
+                let packed = bytemuck::cast::<_, [u32x8; 4]>(tile::row(&pixels, y)).map(three_bytes_each);
+                let (packed, bytes) =
+                    (packed.as_flattened(), &mut bytes[3 * (corner[0] + columns.start - crop.x) as usize..]);
+                if columns.len() == SIDE as usize {
+                    // A copy of known length needs no call.
+                    bytes[..packed.len()].copy_from_slice(packed);
+                } else {
+                    bytes[..3 * columns.len()]
+                        .copy_from_slice(&packed[3 * columns.start as usize..3 * columns.end as usize]);
                 }
-                let packed = &packed[3 * columns.start as usize..3 * columns.end as usize];
-                bytes[3 * (corner[0] + columns.start - crop.x) as usize..][..packed.len()].copy_from_slice(packed);
             }
             band.missing -= 1;
             drop(guard);

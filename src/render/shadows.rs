@@ -78,12 +78,15 @@ impl Tracer<'_> {
         let (offset, rounding) = (splat(self.settings.ray_offset), incident.distance * (8.0 * f32::EPSILON));
         let reversed = Mask8::splat(from_light) & rounding.le(offset.fast_max(self.surface.error * 32.0));
         let start = self.departure(incident.direction, offset.fast_max(reversed.keep(rounding)));
+        let backwards =
+            Ray8 { origin: incident.source, direction: start - incident.source, t_max: splat(1.0), time, live };
+        if (live & !reversed).none() {
+            return backwards;
+        }
         let endless = incident.distance.equals(f32::INFINITY);
         let (direction, t_max) =
             endless.select((incident.direction, incident.distance), (incident.source - start, splat(SHORT_OF_LIGHT)));
-        let forwards = Ray8 { origin: start, direction, t_max, time, live };
-        reversed
-            .select(Ray8 { origin: incident.source, direction: -direction, t_max: splat(1.0), time, live }, forwards)
+        reversed.select(backwards, Ray8 { origin: start, direction, t_max, time, live })
     }
 
     /// Moves the `lanes` of a light that has no size to random points of a cube around it, for shadows only.

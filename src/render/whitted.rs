@@ -236,7 +236,7 @@ impl Whitted {
     #[inline(always)]
     fn branch(&mut self, tracer: &mut Tracer, batch: Batch, packet: usize, level: &mut Level) {
         let state = &batch.states[packet];
-        let Some(branches) = tracer.shading.branches(&tracer.surface, (&state.sampler, FIRST_FREE_DIMENSION), true)
+        let Some(branches) = &tracer.shading.branches(&tracer.surface, (&state.sampler, FIRST_FREE_DIMENSION), true)
         else {
             return;
         };

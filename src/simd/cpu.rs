@@ -72,6 +72,19 @@ pub fn reverse_bits(value: u32x8) -> u32x8 {
     }
 }
 
+/// The low three bytes of each lane, one after another.
+#[inline(always)]
+pub(crate) fn three_bytes_each(value: u32x8) -> [u8; 24] {
+    let bytes: [u8; 32] = per_cpu! {
+        avx2: {
+            let halves = shuffle_av_i8z_half_m256i(cast(value), cast([0x0e0d0c0a_09080605_04020100_u128; 2]));
+            permute(halves, u32x8::new([0, 1, 2, 4, 5, 6, 7, 7]))
+        },
+        portable: std::array::from_fn::<u8, 32, _>(|at| value.as_array_ref()[at / 3 % 8].to_le_bytes()[at % 3]),
+    };
+    bytes.as_chunks().0[0]
+}
+
 /// Starts loading a value into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T: Pod>(value: &T) {

@@ -14,8 +14,8 @@ mod table;
 use bytemuck::cast;
 
 pub use compare::Compare;
-pub(crate) use cpu::prefetch;
 pub use cpu::{INSTRUCTION_SET, cpu_is_too_old, cpu_is_underused, permute, reverse_bits};
+pub(crate) use cpu::{prefetch, three_bytes_each};
 pub use lanes::Lanes;
 pub(crate) use list::List;
 pub use mask::{Mask8, set_bits};
@@ -201,6 +201,12 @@ mod tests {
         assert_eq!(reduce_each(rows, |a, b| a + b).to_array(), per_lane(|row| (row * 64 + 28) as f32));
         assert_eq!(rows.map(least), per_lane(|row| row as f32 * 8.0));
         assert_eq!(rows.map(greatest), per_lane(|row| row as f32 * 8.0 + 7.0));
+    }
+
+    #[test]
+    fn fourth_bytes_are_dropped() {
+        let words = u32x8::new(per_lane(|lane| u32::from_le_bytes([0, 1, 2, 99].map(|byte| 3 * lane as u8 + byte))));
+        assert_eq!(three_bytes_each(words), std::array::from_fn(|at| at as u8));
     }
 
     #[test]

@@ -15,11 +15,19 @@ const SKIPPED: &str = "BackfaceCulling BackgroundTexture CullingEnabled CullingF
 
 struct Element {
     name: Span,
+    key: u32,
     /// What messages point at: the name, unless several elements share it.
     place: Span,
     content: Span,
     /// The number of the first element that is not a descendant.
     end: usize,
+}
+
+/// Tells most names apart without a look at the file.
+#[inline]
+fn key(name: &[u8]) -> u32 {
+    let at = |index: usize| name.get(index).copied().unwrap_or(0);
+    u32::from_le_bytes([name.len() as u8, at(0), at(name.len() / 2), at(name.len().saturating_sub(1))])
 }
 
 /// Elements in file order, which point into the file's text.
@@ -43,7 +51,13 @@ impl<'a> Tree<'a> {
             return Err(Error::at(name, format!("elements are nested past the limit of {MAX_DEPTH} levels")));
         }
         self.open.push(self.elements.len());
-        self.elements.push(Element { content: name.end..name.end, place: name.clone(), name, end: 0 });
+        self.elements.push(Element {
+            key: key(&self.text.as_bytes()[name.clone()]),
+            content: name.end..name.end,
+            place: name.clone(),
+            name,
+            end: 0,
+        });
         Ok(())
     }
 
@@ -117,8 +131,10 @@ impl<'t> Node<'t> {
         &self.file()[self.element().name.clone()]
     }
 
+    #[inline]
     pub fn is(self, name: &str) -> bool {
-        self.file().as_bytes()[self.element().name.clone()] == *name.as_bytes()
+        self.element().key == key(name.as_bytes())
+            && self.file().as_bytes()[self.element().name.clone()] == *name.as_bytes()
     }
 
     /// The name, cut to a length that a message can quote.
@@ -185,8 +201,13 @@ impl<'t> Node<'t> {
 
     /// Whether the name is one of the blank-separated `names`.
     pub fn is_among(self, names: &str) -> bool {
-        let name = self.name().as_bytes();
-        names.as_bytes().split(|&byte| byte == b' ').any(|known| known == name)
+        let (name, names) = (self.name().as_bytes(), names.as_bytes());
+        let is_word_at = |at: usize| {
+            let stands_alone =
+                names.get(at + name.len()).is_none_or(|&next| next == b' ') && (at == 0 || names[at - 1] == b' ');
+            stands_alone && names[at..].starts_with(name)
+        };
+        !name.contains(&b' ') && name.first().is_some_and(|&first| memchr::memchr_iter(first, names).any(is_word_at))
     }
 
     /// Refuses every child whose name is not one of the blank-separated `names`.

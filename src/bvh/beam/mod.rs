@@ -4,20 +4,18 @@
 //! on each of the two other axes the rays lie between two straight lines. One slab test then covers the whole tile
 //! against eight boxes, and lines of either slope need no special case for rays that run along an axis.
 
+mod aim;
+
 use super::bundle::SLACK;
 use super::node::overlap;
 use super::{Boxes8, Bundle8, Bvh, Child, Counter, Outline8};
-use crate::math::{Hit8, Ray8, Vec3, dot, lane3, splat3, to_axes};
-use crate::simd::{
-    Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, least, permute, reduce_each, splat, u32x8,
-};
+use crate::math::{Hit8, Vec3, dot, splat3};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, permute, reduce_each, splat, u32x8};
 
 /// Packets in a tile.
 pub(crate) const TILE: usize = 8;
 /// Trees that need a deeper stack are left to the other walks.
 const STACK: usize = 256;
-/// Beams that open wider than this meet too much that their rays do not.
-const WIDEST_SLOPE_RANGE: f32 = 0.25;
 
 /// For each axis, the lanes whose direction is longest along it. Exactly one is set unless the direction has a NaN.
 #[inline(always)]
@@ -102,122 +100,6 @@ impl Default for Beam {
 }
 
 impl Beam {
-    /// Fits the beam around those `waiting` rays that run the same way as the first of them.
-    /// Returns false if there are none, or they spread too widely.
-    #[inline]
-    pub fn aim(&mut self, rays: &[Ray8], hits: &[Hit8], waiting: &[Mask8; TILE]) -> bool {
-        let Some(packet) = waiting.iter().position(|lanes| lanes.any()) else { return false };
-        let (leader, lane) = (&rays[packet], waiting[packet].bits().trailing_zeros() as usize % 8);
-        let Some(major) = major_axis(leader.direction).iter().position(|on| on.bits() >> lane & 1 == 1) else {
-            return false;
-        };
-        let origin = lane3(&leader.origin, lane);
-        self.axes = [(major + 1) % 3, (major + 2) % 3, major];
-        self.reference = [origin[self.axes[0]], origin[self.axes[1]], origin[major]];
-        self.sign = lane3(&leader.direction, lane)[major].signum();
-
-        let mut apart = Mask8::NONE;
-        let (mut lows, mut highs) = ([[splat(2.0); TILE]; 2], [[splat(-2.0); TILE]; 2]);
-        for packet in 0..TILE {
-            let own = rays.get(packet).unwrap_or(leader);
-            let direction = [&own.direction.x, &own.direction.y, &own.direction.z];
-            let (along, rate) = (splat(1.0) / *direction[major], *direction[major] * self.sign);
-            let slopes = [*direction[self.axes[0]] * along, *direction[self.axes[1]] * along];
-            let sound = rate.gt(0.0) & (slopes[0] + slopes[1]).abs().lt(3.0);
-            let members = waiting[packet] & major_axis(own.direction)[major] & sound;
-            self.members[packet] = members;
-            self.shears[packet] = [members.select(slopes[0], splat(f32::NAN)), slopes[1], along];
-            (self.starts[packet], self.rates[packet]) = (members.select(splat(0.0), splat(-1.0)), members.keep(rate));
-            for minor in 0..2 {
-                let slope = slopes[minor] * self.sign;
-                lows[minor][packet] = members.select(slope, lows[minor][packet]);
-                highs[minor][packet] = members.select(slope, highs[minor][packet]);
-            }
-            let same = own.origin.x.equals(origin.x) & own.origin.y.equals(origin.y) & own.origin.z.equals(origin.z);
-            apart |= members & !same;
-        }
-        // A broken first ray would make a broken reference point.
-        if self.members[packet].bits() >> lane & 1 == 0 {
-            return false;
-        }
-        let mut slopes = [[0.0; 2]; 2];
-        for minor in 0..2 {
-            let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
-            slopes[minor] = [least(ranges[0]) - SLACK, greatest(ranges[1]) + SLACK];
-            (self.packets.slopes[minor], self.packets.offsets[minor]) = (ranges, [splat(0.0); 2]);
-            if !(0.0..WIDEST_SLOPE_RANGE).contains(&(slopes[minor][1] - slopes[minor][0])) {
-                return false;
-            }
-        }
-        self.shared_origin = apart.none();
-        let offsets = if self.shared_origin { Some([[0.0; 2]; 2]) } else { self.spread_origins(rays) };
-        offsets.inspect(|&offsets| self.raise_walls(offsets, slopes, hits)).is_some()
-    }
-
-    /// Moves depth 0 back to the hindmost origin, and returns the ranges over which the rays' lines cross it.
-    fn spread_origins(&mut self, rays: &[Ray8]) -> Option<[[f32; 2]; 2]> {
-        let (mut hindmost, mut broken) = (splat(f32::MAX), Mask8::NONE);
-        for (rays, &members) in rays.iter().zip(&self.members) {
-            hindmost = members.select(hindmost.fast_min(to_axes(rays.origin)[self.axes[2]] * self.sign), hindmost);
-            broken |= members & !(rays.origin.x + rays.origin.y + rays.origin.z).abs().lt(1e30);
-        }
-        if broken.any() {
-            return None;
-        }
-        self.reference[2] = least(hindmost) * self.sign;
-        let (mut lows, mut highs) = ([[splat(1e30); TILE]; 2], [[splat(-1e30); TILE]; 2]);
-        for (packet, rays) in rays.iter().enumerate().take(TILE) {
-            let (origin, members) = (to_axes(rays.origin), self.members[packet]);
-            let ahead = origin[self.axes[2]] - self.reference[2];
-            self.starts[packet] = members.select(ahead.abs(), self.starts[packet]);
-            for minor in 0..2 {
-                let offset =
-                    self.shears[packet][minor].mul_neg_add(ahead, origin[self.axes[minor]] - self.reference[minor]);
-                let error = (offset.abs() + ahead.abs()) * SLACK;
-                lows[minor][packet] = members.select(offset - error, lows[minor][packet]);
-                highs[minor][packet] = members.select(offset + error, highs[minor][packet]);
-            }
-        }
-        Some([0, 1].map(|minor| {
-            let ranges = [reduce_each(lows[minor], f32x8::fast_min), reduce_each(highs[minor], f32x8::fast_max)];
-            self.packets.offsets[minor] = ranges;
-            [least(ranges[0]), greatest(ranges[1])]
-        }))
-    }
-
-    #[inline(always)]
-    fn raise_walls(&mut self, offsets: [[f32; 2]; 2], slopes: [[f32; 2]; 2], hits: &[Hit8]) {
-        let backwards = usize::from(self.sign < 0.0);
-        let mut octant = backwards << self.axes[2];
-        for minor in 0..2 {
-            let ([low_offset, high_offset], [low, high]) = (offsets[minor], slopes[minor]);
-            self.middle[minor] = [(low_offset + high_offset) * 0.5, (low + high) * 0.5];
-            self.whole.offsets[minor][1] = splat((high_offset - low_offset) * (0.5 + SLACK));
-            self.whole.slopes[minor][1] = splat((high - low) * 0.5);
-            // Until here the packets' ranges were a low and a high end.
-            let centered =
-                |[low, high]: [f32x8; 2], middle: f32| [(low + high) * 0.5 - middle, (high - low) * (0.5 + SLACK)];
-            self.packets.offsets[minor] = centered(self.packets.offsets[minor], self.middle[minor][0]);
-            self.packets.slopes[minor] = centered(self.packets.slopes[minor], self.middle[minor][1]);
-            octant |= usize::from(self.middle[minor][1] < 0.0) << self.axes[minor];
-
-            // The beam's low side meets a box's high plane, and the other way round.
-            let wall = |side: usize, offset: f32, slope: f32| {
-                let scale = 1.0 / slope;
-                Wall { side, scale, offset: -(self.reference[minor] + offset) * scale }
-            };
-            let (rises, falls) = (low > 1e-9, high < -1e-9);
-            let low_wall = wall(1, low_offset, if rises { low } else { low.min(-1e-9) });
-            let high_wall = wall(0, high_offset, if falls { high } else { high.max(1e-9) });
-            self.walls[minor] = if falls { [low_wall, high_wall] } else { [high_wall, low_wall] };
-            self.opens[minor] = !rises && !falls;
-        }
-        let wall = |side| Wall { side, scale: self.sign, offset: -self.reference[2] * self.sign };
-        self.walls[2] = [wall(backwards), wall(1 - backwards)];
-        self.order_shift = 3 * octant as u32;
-        self.shorten(hits);
-    }
-
     /// Pulls the far end in to the hits found so far.
     #[inline(always)]
     pub fn shorten(&mut self, hits: &[Hit8]) {
