@@ -21,6 +21,7 @@
 mod entry;
 mod flight;
 mod hooks;
+mod instance_walks;
 mod instances;
 mod pack;
 mod schedule;

@@ -9,7 +9,7 @@ mod aim;
 use super::bundle::SLACK;
 use super::node::overlap;
 use super::{Boxes8, Bundle8, Bvh, Child, Counter, Outline8};
-use crate::math::{Hit8, Vec3, dot, splat3};
+use crate::math::{Aabb, Hit8, Vec3, dot, splat3};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, permute, reduce_each, splat, u32x8};
 
 /// Packets in a tile.
@@ -145,6 +145,18 @@ impl Beam {
         let height =
             if SHARED { -offset } else { normal.x.mul_add(splat(x[0]), normal.y.mul_sub(splat(y[0]), offset)) };
         (dot(normal, splat3(Vec3::new(x[1], y[1], self.sign))), height)
+    }
+
+    /// Roughly what share of a box lies in the beam's way, if the beam passes through its middle.
+    #[inline(always)]
+    pub fn share_of(&self, bounds: Aabb) -> f32 {
+        let (size, major) = (bounds.max - bounds.min, self.axes[2]);
+        let depth = (bounds.min[major] + 0.5 * size[major] - self.reference[2]).abs();
+        let across = |minor: usize| {
+            let half = self.whole.slopes[minor][1].mul_add(splat(depth), self.whole.offsets[minor][1]);
+            (2.0 * half.as_array_ref()[0] / size[self.axes[minor]]).min(1.0)
+        };
+        across(0) * across(1)
     }
 
     /// The outlines of eight boxes.
