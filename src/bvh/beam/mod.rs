@@ -7,7 +7,7 @@
 mod aim;
 
 use super::bundle::SLACK;
-use super::node::overlap;
+use super::node::{Node, overlap};
 use super::{Boxes8, Bundle8, Bvh, Child, Counter, Outline8};
 use crate::math::{Aabb, Hit8, Vec3, dot, splat3};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, permute, reduce_each, splat, u32x8};
@@ -16,6 +16,8 @@ use crate::simd::{Compare, Lanes, Mask8, Vec3x8, compaction, f32x8, greatest, pe
 pub(crate) const TILE: usize = 8;
 /// Trees that need a deeper stack are left to the other walks.
 const STACK: usize = 256;
+/// A walk with a budget asks whether to go on each time that it has spent this much.
+const REVIEW: i32 = 64;
 
 /// For each axis, the lanes whose direction is longest along it. Exactly one is set unless the direction has a NaN.
 #[inline(always)]
@@ -147,15 +149,26 @@ impl Beam {
         (dot(normal, splat3(Vec3::new(x[1], y[1], self.sign))), height)
     }
 
+    /// The beam's width on a minor axis, where it passes `place` on the major one.
+    #[inline(always)]
+    fn width(&self, minor: usize, place: f32) -> f32 {
+        let depth = splat((place - self.reference[2]).abs());
+        2.0 * self.whole.slopes[minor][1].mul_add(depth, self.whole.offsets[minor][1]).as_array_ref()[0]
+    }
+
+    /// Whether a node's children are so small beside the beam that more of their kind would use up any budget.
+    #[cold]
+    fn dwarfs(&self, node: &Node) -> bool {
+        let place = node.boxes.0[self.axes[2]][0].as_array_ref()[0];
+        let mean_child = node.boxes.half_areas().reduce_add() / node.child_count() as f32;
+        self.width(0, place) * self.width(1, place) > 16.0 * mean_child
+    }
+
     /// Roughly what share of a box lies in the beam's way, if the beam passes through its middle.
     #[inline(always)]
     pub fn share_of(&self, bounds: Aabb) -> f32 {
-        let (size, major) = (bounds.max - bounds.min, self.axes[2]);
-        let depth = (bounds.min[major] + 0.5 * size[major] - self.reference[2]).abs();
-        let across = |minor: usize| {
-            let half = self.whole.slopes[minor][1].mul_add(splat(depth), self.whole.offsets[minor][1]);
-            (2.0 * half.as_array_ref()[0] / size[self.axes[minor]]).min(1.0)
-        };
+        let (size, place) = (bounds.size(), bounds.center()[self.axes[2]]);
+        let across = |minor: usize| (self.width(minor, place) / size[self.axes[minor]]).min(1.0);
         across(0) * across(1)
     }
 
@@ -172,7 +185,7 @@ impl Beam {
     }
 
     /// Walks `tree` from near to far. `visit` returns the work that a leaf took, in the units of `budget`, where a
-    /// node costs 1. Returns false if the budget ran out first.
+    /// node costs 1. Returns false if the budget ran out first, or was about to.
     #[inline(always)]
     pub fn walk<C: Counter>(
         &mut self,
@@ -187,9 +200,10 @@ impl Beam {
         // The nearest child that is hit is read straight from its node: the walk is one long chain of dependent
         // instructions, and going through the stack would add a third to it.
         let (mut top, mut child, mut spent) = (0, tree.root, 0_i32);
+        let (mut review, mut latest) = (if budget == i32::MAX { budget } else { budget.min(REVIEW) }, None);
         while child != Child::NONE {
             if let Some(node) = child.node() {
-                let node = &tree.nodes[node];
+                let node = *latest.insert(&tree.nodes[node]);
                 counter.tested_boxes(node.child_count());
                 let order = node.orders >> u32x8::splat(self.order_shift);
                 self.sorted = permute(node.children, order);
@@ -215,8 +229,11 @@ impl Beam {
                     child = Child(self.children[top % STACK]);
                 }
             }
-            if spent > budget {
-                break;
+            if spent > review {
+                if spent > budget || latest.is_some_and(|node| self.dwarfs(node)) {
+                    break;
+                }
+                review = budget.min(spent + REVIEW);
             }
         }
         self.spent = self.spent.saturating_add(spent);
