@@ -149,6 +149,8 @@ crate::element! {
         pub clamp_indirect: Option<f32> = None => positive,
         /// How path tracing finds glowing objects and environments.
         pub strategy: Strategy = Strategy::Both,
+        /// Keeps `phong` surfaces that are not `normalized` from multiplying the light of a path by π at each bounce.
+        pub conserve_energy: bool = true,
         /// Ends dim paths early at random and brightens the survivors.
         pub roulette: bool = true,
         /// How PNG and PPM files show radiance.

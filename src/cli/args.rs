@@ -132,7 +132,7 @@ pub(super) struct ViewArgs {
     pub clamp: Option<f32>,
 
     /// Samples per pixel
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)), help_heading = "Sampling")]
+    #[arg(long, alias = "samples", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)), help_heading = "Sampling")]
     pub spp: Option<u32>,
     /// Pick other random numbers
     #[arg(long, value_name = "N", help_heading = "Sampling")]

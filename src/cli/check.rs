@@ -18,6 +18,7 @@ pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> 
     let mut scene = Scene::with_registry(registry);
     views::load(&mut scene, args, None)?;
     views::update(&mut scene, &args.scene, 0)?;
+    views::warn_if_black(&scene, &args.scene, scene.flat().views());
     let census = scene.flat().census();
     let mut lines = vec![
         format!("{} is valid", shown(&args.scene)),

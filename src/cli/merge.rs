@@ -73,7 +73,7 @@ pub(super) fn run(args: &MergeArgs) -> Outcome {
             .into());
     }
     signals::deferring(|progress| {
-        outputs::check(&files, &[])?;
+        outputs::check(&files, &Default::default())?;
         finish::denoise(&mut picture, &finish, progress)?;
         if !progress.is_cancelled() {
             finish::save(picture, &finish, &args.output)?;

@@ -113,9 +113,13 @@ impl Destination {
         std::iter::once(path).chain(preview).collect()
     }
 
-    /// Creates the folder, if it is one.
-    pub fn prepare(&self) -> Result<()> {
-        let Self::Folder(folder) = self else { return Ok(()) };
+    /// Creates the folder, if it is one or is to hold a `sequence` of frames.
+    pub fn prepare(&self, sequence: bool) -> Result<()> {
+        let folder = match self {
+            Self::Folder(folder) => folder,
+            Self::File(file) if sequence => file.parent().unwrap_or(file),
+            _ => return Ok(()),
+        };
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(folder))
     }
@@ -128,12 +132,13 @@ pub(super) fn identity(path: &Path) -> PathBuf {
 }
 
 /// Refuses outputs that would replace an input or each other, or that cannot be written.
-pub(super) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Result<()> {
-    let (inputs, mut seen): (HashSet<_>, _) = (inputs.iter().map(|input| identity(input)).collect(), HashSet::new());
+pub(super) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, loaded: &Loaded) -> Result<()> {
+    let inputs: HashSet<_> = loaded.inputs.iter().chain(&loaded.named).map(|input| identity(input)).collect();
+    let mut seen = HashSet::new();
     for output in outputs {
         let file = identity(output);
         if inputs.contains(&file) {
-            let error = Error::new("the output would replace this file, which the scene reads");
+            let error = Error::new("the output would replace this file, which belongs to the scene");
             return Err(error.help("name another output with -o").in_file(output));
         }
         if !seen.insert(file) {

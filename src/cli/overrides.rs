@@ -77,6 +77,9 @@ pub(super) fn overridden(mut view: View, scene: &Scene, args: &ViewArgs) -> Outc
     settings.clamp_indirect = args.clamp.or(settings.clamp_indirect);
     settings.display.exposure = args.exposure.unwrap_or(settings.display.exposure);
     settings.display.tonemap = args.tonemap.unwrap_or(settings.display.tonemap);
+    if args.env.is_some() {
+        settings.background = 0.0.into();
+    }
     settings.soft_shadows |= args.soft_shadows;
     settings.transparent |= args.transparent;
     if args.clamp.is_some() && settings.integrator != Integrator::Path {

@@ -65,7 +65,7 @@ impl<'a> Plan<'a> {
                 views.len()
             )));
         }
-        let sequence = args.frames.is_some() || args.turntable.is_some();
+        let sequence = args.is_sequence();
         let target = |(index, view): (usize, &View)| {
             let several = scene.flat().views().len() > 1;
             let images = self.destination.files((&args.scene.scene, &scene.loaded), (view, several), (frame, sequence));
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
 
     /// Makes sure that every file of every frame may and can be written.
     pub fn check(&self, scene: &Scene, views: &[View]) -> Outcome {
-        self.destination.prepare()?;
+        self.destination.prepare(self.args.is_sequence())?;
         let mut all = Vec::new();
         for frame in self.frames() {
             for target in self.targets(scene, views, frame)? {
@@ -105,7 +105,7 @@ impl<'a> Plan<'a> {
         }
         // Trying a folder out makes a temporary file, which a signal must not leave behind.
         signals::deferring(|progress| {
-            Ok(outputs::check(all.iter().take_while(|_| !progress.is_cancelled()), &scene.loaded.inputs)?)
+            Ok(outputs::check(all.iter().take_while(|_| !progress.is_cancelled()), &scene.loaded)?)
         })
     }
 }

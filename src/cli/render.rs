@@ -104,6 +104,7 @@ pub(super) fn render_all(args: &RenderArgs, scene: &mut Scene, mut stats: Stats)
         let jobs = jobs(&plan, scene, (&views, frame), origin.as_ref())?;
         if index == 0 {
             plan.check(scene, &views)?;
+            views::warn_if_black(scene, &args.scene.scene, &views);
         }
         jobs.iter().try_for_each(|job| job.run(&mut stats))?;
     }
@@ -128,6 +129,10 @@ pub(super) fn jobs<'a>(
 impl RenderArgs {
     pub fn output(&self) -> Option<&Path> {
         self.output.as_deref().or(self.short_output.as_deref())
+    }
+
+    pub fn is_sequence(&self) -> bool {
+        self.frames.is_some() || self.turntable.is_some()
     }
 
     pub fn frame_numbers(&self) -> RangeInclusive<u32> {

@@ -48,6 +48,16 @@ pub(super) fn update(scene: &mut Scene, path: &Path, frame: u32) -> Outcome {
     Ok(scene.update().map(|_| ()).map_err(|error| error.in_file(path))?)
 }
 
+/// A black picture is the right one for a scene without light, but seldom what was meant.
+pub(super) fn warn_if_black(scene: &Scene, path: &Path, views: &[View]) {
+    let shows_nothing =
+        |View { settings, .. }: &View| settings.background.color == Vec3::zero() && settings.depth_cue.is_none();
+    if scene.flat().is_dark() && views.iter().any(shows_nothing) {
+        let warning = Error::new("nothing in the scene gives light, so the picture is black");
+        tell(warning.help("add a light, a sky or something that glows, or pass --env").in_file(path).as_warning());
+    }
+}
+
 /// The last part of a path that a scene file gives, in either platform's spelling.
 pub(super) fn last_part(name: &str) -> &str {
     name.trim().rsplit(['/', '\\', ':']).next().unwrap_or_default()

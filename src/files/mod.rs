@@ -34,7 +34,8 @@ fn stand_in(path: &Path) -> io::Result<(PathBuf, NamedTempFile)> {
 }
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::new(format!("cannot write the file: {cause}")).in_file(path)
+    let error = Error::new(format!("cannot write the file: {cause}")).in_file(path);
+    if cause.kind() == io::ErrorKind::NotFound { error.help("create its folder first") } else { error }
 }
 
 /// Finds out whether [`write_atomically`] could start on `path`, and changes nothing.

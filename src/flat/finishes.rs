@@ -4,7 +4,7 @@ use super::{FlatScene, Sparse};
 use crate::material::{BumpMap, Cutout, Medium, NormalMap};
 use crate::math::{Surface8, Transform8, Vec3, dot, splat3, unit_or};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
-use crate::texture::{Paint, Paint8, Space, Texture, TextureRef, Textures};
+use crate::texture::{Paint, Paint8, Purpose, Space, Texture, TextureRef, Textures};
 
 crate::lanes! {
     pub(crate) struct Cutout8 {
@@ -27,8 +27,8 @@ pub(crate) struct Finishes {
     pub media: Sparse<(f32x8, Vec3x8)>,
 }
 
-fn carrying(numbers: Vec3, texture: &Option<TextureRef>, textures: &mut Textures) -> Paint8 {
-    Paint { color: numbers, texture: texture.clone() }.wide(textures)
+fn carrying(numbers: Vec3, texture: &Option<TextureRef>, purpose: Purpose, textures: &mut Textures) -> Paint8 {
+    Paint { color: numbers, texture: texture.clone() }.wide_for(purpose, textures)
 }
 
 impl Finishes {
@@ -42,17 +42,19 @@ impl Finishes {
     }
 
     pub fn add_normal_map(&mut self, material: u32, map: &NormalMap, textures: &mut Textures) {
-        self.normal_maps
-            .set(material, carrying(Vec3::new(map.strength.x, map.strength.y, 1.0), &map.texture, textures));
+        self.normal_maps.set(
+            material,
+            carrying(Vec3::new(map.strength.x, map.strength.y, 1.0), &map.texture, Purpose::Numbers, textures),
+        );
     }
 
     pub fn add_bump_map(&mut self, material: u32, map: &BumpMap, textures: &mut Textures) {
-        let height = carrying(Vec3::broadcast(map.height), &map.texture, textures);
+        let height = carrying(Vec3::broadcast(map.height), &map.texture, Purpose::Numbers, textures);
         self.bump_maps.set(material, (height, Mask8::splat(map.space == Space::Local)));
     }
 
     pub fn add_cutout(&mut self, material: u32, cutout: &Cutout, textures: &mut Textures) {
-        let alpha = carrying(Vec3::broadcast(cutout.alpha), &cutout.texture, textures);
+        let alpha = carrying(Vec3::broadcast(cutout.alpha), &cutout.texture, Purpose::Opacity, textures);
         self.cutouts.set(material, (Cutout8 { alpha, threshold: splat(cutout.threshold.unwrap_or(-1.0)) }, Mask8::ALL));
     }
 

@@ -12,6 +12,8 @@ pub(crate) struct Materials {
     pub(super) groups: Vec<(Box<dyn MaterialGroup>, u32)>,
     /// How many of the types some object uses.
     pub used_types: usize,
+    /// Whether any is of a type that [has a surplus](Material::HAS_SURPLUS).
+    pub has_surplus: bool,
     pub finishes: Finishes,
 }
 
@@ -22,6 +24,7 @@ impl Materials {
 
     pub fn add<M: Material>(&mut self, table: Table<M::Wide>) {
         let end = (self.count() + table.len()) as u32;
+        self.has_surplus |= M::HAS_SURPLUS;
         self.groups.push((Box::new(MaterialTable::<M>(table)), end));
     }
 

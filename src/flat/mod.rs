@@ -33,7 +33,7 @@ pub(crate) use triangle_surface::Plane8;
 pub(crate) use veil::Veil;
 
 use crate::camera::{Camera, Lens};
-use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform};
+use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform, Vec3};
 use crate::settings::RenderSettings;
 use crate::texture::Textures;
 
@@ -46,6 +46,8 @@ pub struct View {
     pub camera: Arc<dyn Camera>,
     /// From the camera's space to the world.
     pub transform: Transform,
+    /// How far it moves while the shutter is open.
+    pub motion: Vec3,
     /// Depth of field.
     pub lens: Lens,
     /// Size, samples and the rest.
@@ -111,6 +113,16 @@ impl FlatScene {
     #[inline]
     pub fn describe(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) {
         self.geometry.describe(rays, hits, self.is_painted(), surface);
+    }
+
+    /// Whether anything but a camera moves while the shutter is open.
+    pub(crate) fn is_moving(&self) -> bool {
+        self.geometry.objects.moving || self.lights.motions.is_used()
+    }
+
+    /// Whether there is no light, no environment and nothing that glows.
+    pub fn is_dark(&self) -> bool {
+        self.lights.count() == 0 && self.lights.emissions.is_empty() && self.lights.ambient == Vec3::zero()
     }
 
     /// Whether any surface has a texture or vertex colours.

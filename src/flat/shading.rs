@@ -47,6 +47,7 @@ pub(super) trait Shader {
     fn scatter(&self, surface: &Surface8, random: &Vec2x8) -> Response8;
     fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]>;
     fn glossy(&self, surface: &Surface8) -> Mask8;
+    fn surplus(&self) -> f32x8;
 }
 
 struct Bound<'a, M: Material> {
@@ -69,6 +70,10 @@ impl<M: Material> Shader for Bound<'_, M> {
 
     fn albedo(&self, surface: &Surface8) -> Vec3x8 {
         M::albedo(&self.wide, surface)
+    }
+
+    fn surplus(&self) -> f32x8 {
+        M::surplus(&self.wide)
     }
 
     fn unlit(&self, surface: &Surface8, ambient: &Vec3x8) -> Vec3x8 {
@@ -159,6 +164,12 @@ impl<'a> Shading<'a> {
     #[inline(always)]
     pub fn albedo(&self, surface: &Surface8) -> Vec3x8 {
         self.ask(|shader| shader.albedo(surface))
+    }
+
+    /// What takes the [surplus](Material::surplus) out of the spread part; `None` if the scene has none.
+    #[inline(always)]
+    pub fn restraint(&self) -> Option<f32x8> {
+        self.scene.materials.has_surplus.then(|| splat(1.0) / self.ask(|shader| shader.surplus()))
     }
 
     /// The lanes whose spread part Whitted tracing follows with a ray.

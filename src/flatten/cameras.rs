@@ -15,8 +15,8 @@ pub(crate) fn flatten_cameras<C: Camera + Clone>(world: &World, draft: &mut Draf
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&C, Option<&Lens>, Option<&RenderSettings>))>();
     for (entity, place, (camera, lens, settings)) in visible(query.iter()) {
         let (lens, settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
-        let camera = Arc::new(camera.clone());
-        draft.views.push((entity, View { name: String::new(), camera, transform: place.transform, lens, settings }));
+        let (camera, &GlobalTransform { transform, motion, .. }) = (Arc::new(camera.clone()), place);
+        draft.views.push((entity, View { name: String::new(), camera, transform, motion, lens, settings }));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::{Draft, visible};
 use crate::diagnostic::Result;
 use crate::flat::{LightTable, PlacedEnvironment, Source};
 use crate::light::{AmbientLight, Environment, Light};
-use crate::math::{Transform, Vec3};
+use crate::math::{Transform, Vec3, splat3};
 use crate::sampling::Distribution;
 use crate::scene::GlobalTransform;
 use crate::simd::{Lanes, Table, Vec2x8};
@@ -33,6 +33,9 @@ pub(crate) fn flatten_lights<L: Light>(world: &World, draft: &mut Draft) -> Resu
     if !found.is_empty() {
         let (radius, mut table) = (draft.scene_radius(), Table::default());
         for (entity, place, light) in found {
+            if place.motion != Vec3::zero() {
+                draft.scene.lights.motions.set(draft.powers.len() as u32, splat3(place.motion));
+            }
             draft.add_source(entity, table.push(&light.wide(&place.transform)), light.power(radius), L::EXTENDED);
         }
         draft.scene.lights.groups.push((Box::new(LightTable::<L>(table)), draft.powers.len() as u32));

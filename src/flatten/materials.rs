@@ -36,20 +36,29 @@ pub(crate) fn flatten_materials<M: Material>(world: &World, draft: &mut Draft) -
     Ok(())
 }
 
-pub(super) fn flatten_finishes(world: &World, draft: &mut Draft) {
-    add_all::<NormalMap>(world, draft, Finishes::add_normal_map);
-    add_all::<BumpMap>(world, draft, Finishes::add_bump_map);
-    add_all::<Cutout>(world, draft, Finishes::add_cutout);
+pub(super) fn flatten_finishes(world: &World, draft: &mut Draft) -> Result<()> {
+    add_all::<NormalMap>(world, draft, Finishes::add_normal_map)?;
+    add_all::<BumpMap>(world, draft, Finishes::add_bump_map)?;
+    add_all::<Cutout>(world, draft, Finishes::add_cutout)
 }
 
-fn add_all<F: Component>(world: &World, draft: &mut Draft, add: fn(&mut Finishes, u32, &F, &mut Textures)) {
+fn add_all<F: Component>(
+    world: &World,
+    draft: &mut Draft,
+    add: fn(&mut Finishes, u32, &F, &mut Textures),
+) -> Result<()> {
     let mut query = world.query::<(Entity, &F)>();
-    let mut found: Vec<_> =
-        query.iter().filter_map(|(entity, finish)| Some((draft.material_of(entity)?, finish))).collect();
+    let numbered = |(entity, finish)| {
+        let stray =
+            || Error::new(format!("{} has a map or a cutout, but no material of its own", label(world, entity)));
+        Ok((draft.material_of(entity).ok_or_else(stray)?, finish))
+    };
+    let mut found: Vec<_> = query.iter().map(numbered).collect::<Result<_>>()?;
     found.sort_by_key(|&(number, _)| number);
     for (number, finish) in found {
         add(&mut draft.scene.materials.finishes, number, finish, &mut draft.scene.textures);
     }
+    Ok(())
 }
 
 impl Draft {

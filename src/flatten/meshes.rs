@@ -5,22 +5,24 @@ use std::collections::HashMap;
 use hecs::{Entity, Or, World};
 
 use super::mesh_lights::add_triangle_lights;
-use super::objects::{Extras, ObjectWriter};
+use super::objects::ObjectWriter;
 use super::{Draft, trees, visible};
 use crate::diagnostic::{Error, Result};
 use crate::flat::{Meshes, Part};
 use crate::math::Vec3;
 use crate::query::TriangleBvh;
-use crate::scene::{GlobalTransform, MeshRef, label};
+use crate::scene::{GlobalTransform, MaterialRef, MeshRef, label};
 use crate::shape::Mesh;
 
 pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> Result<()> {
-    let (mut query, sources) =
-        (world.query::<(Entity, Option<&GlobalTransform>, (Or<&Mesh, &MeshRef>, Extras))>(), world.view::<&Mesh>());
+    let (mut query, sources) = (
+        world.query::<(Entity, Option<&GlobalTransform>, (Or<&Mesh, &MeshRef>, Option<&MaterialRef>))>(),
+        world.view::<&Mesh>(),
+    );
     let (mut new, mut numbers, mut uses) = (Meshes::default(), HashMap::new(), Vec::new());
     let (found, mut last) = (visible(query.iter()), (0, 0));
     let mut users = Vec::with_capacity(found.len());
-    for (entity, place, (source, extras)) in &found {
+    for (entity, place, (source, material)) in &found {
         let mesh = match *source {
             Or::Left(mesh) | Or::Both(mesh, _) => mesh,
             Or::Right(&MeshRef(owner)) => sources.get(owner).ok_or_else(|| {
@@ -42,8 +44,8 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
             uses.push(0);
         }
         // Whatever moves counts as shared.
-        uses[last.1] += if place.dynamic || extras.motion() != Vec3::zero() { 2 } else { 1_u64 };
-        users.push((last.1, *entity, &place.transform, *extras));
+        uses[last.1] += if place.dynamic || place.motion != Vec3::zero() { 2 } else { 1_u64 };
+        users.push((last.1, *entity, *place, *material));
     }
     if new.meshes.iter().map(Mesh::triangle_count).sum::<usize>() > TriangleBvh::MAX_TRIANGLES {
         return Err(Error::new(format!(
@@ -55,10 +57,10 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
     users.sort_by_key(|user| uses[user.0] > 1);
     let (mut writer, mut merged_triangles) = (ObjectWriter::new(world), 0);
     new.parts.reserve(users.len());
-    for (mesh, entity, &transform, extras) in users {
-        writer.add(draft, entity, &transform, extras)?;
+    for (mesh, entity, &GlobalTransform { transform, motion, .. }, material) in users {
+        writer.add(draft, entity, (&transform, motion), material)?;
         let first_triangle = if uses[mesh] == 1 { merged_triangles } else { 0 };
-        new.parts.push(Part { mesh: mesh as u32, first_triangle, transform, motion: extras.motion() });
+        new.parts.push(Part { mesh: mesh as u32, first_triangle, transform, motion });
         if uses[mesh] == 1 {
             new.merged_parts += 1;
             merged_triangles += new.meshes[mesh].triangle_count() as u32;

@@ -17,6 +17,7 @@ use hecs::{Entity, World};
 
 use crate::diagnostic::Result;
 use crate::flat::{FlatScene, ShapeGroup};
+use crate::math::{Transform, Vec3};
 use crate::scene::GlobalTransform;
 
 pub(crate) use cameras::flatten_cameras;
@@ -75,7 +76,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
         Draft { old_shapes: old.shapes.into_iter().map(|(shapes, _)| shapes).collect(), ..Draft::default() };
     let run = |systems: &[System], draft: &mut Draft| systems.iter().try_for_each(|system| system(world, draft));
     run(&systems.materials, &mut draft)?;
-    materials::flatten_finishes(world, &mut draft);
+    materials::flatten_finishes(world, &mut draft)?;
     let mut glows = world.query::<&crate::light::Emissive>();
     draft.textured_world = !draft.scene.textures.is_empty() || glows.iter().any(|glow| glow.radiance.texture.is_some());
     meshes::flatten_meshes(world, old.meshes, &mut draft)?;
@@ -94,7 +95,7 @@ fn visible<'a, T>(
     found: impl Iterator<Item = (Entity, Option<&'a GlobalTransform>, T)>,
 ) -> Vec<(Entity, &'a GlobalTransform, T)> {
     const UNPLACED: GlobalTransform =
-        GlobalTransform { transform: crate::math::Transform::IDENTITY, dynamic: false, hidden: false };
+        GlobalTransform { transform: Transform::IDENTITY, motion: Vec3::broadcast(0.0), dynamic: false, hidden: false };
     let mut list = crate::simd::large_vec(found.size_hint().0);
     list.extend(
         found.map(|(entity, place, item)| (entity, place.unwrap_or(&UNPLACED), item)).filter(|found| !found.1.hidden),

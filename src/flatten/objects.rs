@@ -7,22 +7,8 @@ use crate::diagnostic::{Error, Result};
 use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8};
 use crate::light::{Emissive, brightness};
 use crate::math::{Transform, Vec3, splat3};
-use crate::scene::{MaterialRef, Motion, label};
+use crate::scene::{MaterialRef, label};
 use crate::simd::{Lanes, Mask8};
-
-/// The components that any object may have.
-#[derive(hecs::Query, Clone, Copy)]
-pub(super) struct Extras<'a> {
-    material: Option<&'a MaterialRef>,
-    motion: Option<&'a Motion>,
-}
-
-impl Extras<'_> {
-    #[inline]
-    pub fn motion(&self) -> Vec3 {
-        self.motion.map_or(Vec3::zero(), |motion| motion.shift)
-    }
-}
 
 /// An object whose glow is to be sampled as a light.
 pub(super) struct Glow {
@@ -59,8 +45,14 @@ impl<'w> ObjectWriter<'w> {
 
     /// Appends an entity to the scene's objects.
     #[inline]
-    pub fn add(&mut self, draft: &mut Draft, entity: Entity, transform: &Transform, extras: Extras) -> Result<()> {
-        let owner = extras.material.map_or(entity, |material| material.0);
+    pub fn add(
+        &mut self,
+        draft: &mut Draft,
+        entity: Entity,
+        (transform, motion): (&Transform, Vec3),
+        material: Option<&MaterialRef>,
+    ) -> Result<()> {
+        let owner = material.map_or(entity, |material| material.0);
         let emissive =
             self.any_emissive.then(|| self.emissives.get(entity).or_else(|| self.emissives.get(owner))).flatten();
         let material = draft.material_of(owner).filter(|_| owner == entity || self.world.contains(owner));
@@ -70,7 +62,7 @@ impl<'w> ObjectWriter<'w> {
                 "{user} uses the material of {owner}, which has none of a registered type"
             )));
         }
-        let (scene, motion) = (&mut draft.scene, extras.motion());
+        let scene = &mut draft.scene;
         let objects = &mut scene.geometry.objects;
         let placed = *transform != Transform::IDENTITY || motion != Vec3::zero();
         let placement = if placed { objects.placements.push(&Placement8::new(transform, motion)) } else { 0 };

@@ -5,19 +5,19 @@ use std::f32::consts::PI;
 
 use hecs::{Entity, World};
 
-use super::objects::{Extras, Glow, ObjectWriter};
+use super::objects::{Glow, ObjectWriter};
 use super::{Draft, visible};
 use crate::diagnostic::Result;
 use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes};
 use crate::light::brightness;
 use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
-use crate::scene::GlobalTransform;
+use crate::scene::{GlobalTransform, MaterialRef};
 use crate::shape::Shape;
 use crate::simd::{Mask8, large_vec, u32x8};
 
 pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Result<()> {
-    let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&S, Extras))>();
+    let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&S, Option<&MaterialRef>))>();
     let found = visible(query.iter());
     if found.is_empty() {
         return Ok(());
@@ -26,8 +26,8 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
         (draft.scene.geometry.objects.list.len() as u32, draft.scene.lights.emissions.len());
     let (mut writer, mut placed) = (ObjectWriter::new(world), large_vec(found.len()));
     draft.scene.geometry.objects.list.reserve(found.len());
-    for (entity, place, (shape, extras)) in found {
-        let (mut shape, mut transform, motion) = (shape.clone(), place.transform, extras.motion());
+    for (entity, place, (shape, material)) in found {
+        let (mut shape, mut transform, motion) = (shape.clone(), place.transform, place.motion);
         if transform != Transform::IDENTITY {
             if !transform.is_invertible() {
                 continue;
@@ -37,7 +37,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
                 (shape, transform) = (baked, Transform::IDENTITY);
             }
         }
-        writer.add(draft, entity, &transform, extras)?;
+        writer.add(draft, entity, (&transform, motion), material)?;
         let placement =
             (transform != Transform::IDENTITY || motion != Vec3::zero()).then(|| Box::new((transform, motion)));
         placed.push(Placed { shape, placement });

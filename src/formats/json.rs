@@ -11,6 +11,11 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(file: &str, part: &'a str) -> Result
         let lines: usize = part.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
         let at = part.as_ptr().addr() - file.as_ptr().addr() + lines + column.saturating_sub(1);
         let message = cause.to_string().replace(&format!(" at line {line} column {column}"), "");
-        Error::at(at..at + 1, if cause.is_eof() { "the file is cut off" } else { &message })
+        let message = match file.as_bytes().get(at..) {
+            _ if cause.is_eof() => "the file is cut off",
+            Some([b'/', b'/' | b'*', ..]) => "JSON does not allow comments",
+            _ => &message,
+        };
+        Error::at(at..at + 1, message)
     })
 }

@@ -5,6 +5,7 @@ mod json;
 pub mod lines;
 pub mod models;
 pub mod native;
+mod part;
 mod plain;
 pub mod words;
 

@@ -81,6 +81,9 @@ impl<'a> Words<'a> {
         if word.contains(&b',') && word.iter().any(u8::is_ascii_digit) {
             return error.help("a comma is ambiguous: write decimals with a point, and separate numbers with blanks");
         }
+        if let Some(blank) = String::from_utf8_lossy(word).chars().find(|own| own.is_whitespace()) {
+            return error.help(format!("replace the special blank U+{:04X} by an ordinary one", u32::from(blank)));
+        }
         error
     }
 

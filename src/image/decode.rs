@@ -12,13 +12,16 @@ use crate::simd::collect_large;
 use rayon::prelude::*;
 
 impl Image {
-    /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR or EXR file, whatever its name.
+    /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR, PFM or EXR file, whatever its name.
     ///
     /// # Errors
     /// If it is none of those, is damaged or cut off, or is too large.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.starts_with(&exr::meta::magic_number::BYTES) {
             return Picture::read_exr(bytes).map(|(picture, _)| Self::from(&picture));
+        }
+        if let Some(picture) = Picture::read_pfm(bytes) {
+            return Ok(Self::from(&picture?));
         }
         if let Some(ppm) = PlainPpm::read(bytes).transpose()? {
             let texels = match ppm.white {
@@ -34,7 +37,7 @@ impl Image {
             reader.set_format(ImageFormat::Tga);
         }
         let format =
-            reader.format().ok_or_else(|| damaged(&"it is not a PNG, JPEG, PPM, TGA, BMP, HDR or EXR file"))?;
+            reader.format().ok_or_else(|| damaged(&"it is not a PNG, JPEG, PPM, TGA, BMP, HDR, PFM or EXR file"))?;
         // The decoder paints the missing part of a JPEG grey instead of failing.
         let last_scan = memchr::memmem::rfind(bytes, b"\xff\xda").unwrap_or(0);
         if format == ImageFormat::Jpeg && memchr::memmem::find(&bytes[last_scan..], b"\xff\xd9").is_none() {

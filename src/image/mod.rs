@@ -3,6 +3,7 @@
 mod decode;
 mod display;
 mod exr_file;
+mod pfm;
 mod picture;
 mod plain_ppm;
 mod texels;

@@ -1,7 +1,7 @@
 //! The output formats.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -144,17 +144,5 @@ impl Picture {
             ready = written.map(|()| next)?;
         }
         writer.write(&ready).and_then(|()| writer.finish())
-    }
-
-    fn write_pfm(&self, file: &File) -> io::Result<()> {
-        let ([width, height], mut file) = (self.size, BufWriter::with_capacity(1 << 16, file));
-        write!(file, "PF\n{width} {height}\n{}\n", if cfg!(target_endian = "little") { "-1.0" } else { "1.0" })?;
-        for y in (0..height).rev() {
-            let [red, green, blue] =
-                [0, 1, 2].map(|at| &self.channels[at].values[y as usize * width as usize..][..width as usize]);
-            let row: Vec<_> = red.iter().zip(green).zip(blue).map(|((&r, &g), &b)| [r, g, b]).collect();
-            file.write_all(bytemuck::cast_slice(&row))?;
-        }
-        file.flush()
     }
 }

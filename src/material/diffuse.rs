@@ -4,7 +4,6 @@ use std::f32::consts::FRAC_1_PI;
 
 use super::Material;
 use crate::math::{Surface8, dot};
-use crate::params::rule::not_negative;
 use crate::simd::{Vec3x8, splat};
 use crate::texture::{Paint, Paint8, Textures};
 
@@ -12,7 +11,7 @@ crate::element! {
     /// A matte surface that looks the same from every direction, on both sides.
     pub struct Diffuse {
         /// The share of light that it returns.
-        pub color: Paint = 0.7.into() => not_negative,
+        pub color: Paint = 0.7.into() => Paint::is_share,
     }
 }
 

@@ -31,7 +31,7 @@ crate::element! {
     pub struct Cutout {
         /// The chance that a ray is stopped.
         pub alpha: f32 = 1.0 => fraction,
-        /// Its alpha multiplies that chance.
+        /// Its alpha multiplies that chance. An image without any gives its grey.
         pub texture: Option<TextureRef> = None,
         /// Makes the surface solid from this alpha up, and absent below it.
         pub threshold: Option<f32> = None,

@@ -45,6 +45,9 @@ pub trait Material: Element {
     /// Lanes that have one must then have no first branch.
     const GLOSSY: bool = false;
 
+    /// Whether [`surplus`](Self::surplus) is ever above 1.
+    const HAS_SURPLUS: bool = false;
+
     /// This material in all eight lanes.
     fn wide(&self, textures: &mut Textures) -> Self::Wide;
 
@@ -59,6 +62,14 @@ pub trait Material: Element {
 
     /// The radiance towards the viewer for a unit of light from `to_light`: the BSDF times the cosine.
     fn spread(materials: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8;
+
+    /// The factor by which a convention makes the spread part brighter than physics allows, such as a missing division
+    /// by π. Path tracing applies it only to lamps that rays cannot hit, so that bounces gain no energy.
+    #[inline(always)]
+    fn surplus(materials: &Self::Wide) -> f32x8 {
+        let _ = materials;
+        splat(1.0)
+    }
 
     /// Picks a direction for the spread part; by default with a cosine density on the viewer's side. Zero is none.
     #[inline(always)]

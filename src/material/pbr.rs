@@ -8,13 +8,13 @@ use crate::math::{Frame8, Surface8, Vec3, dot, luminance, map3, reflect};
 use crate::params::rule::{fraction, not_negative, positive};
 use crate::sampling::cosine_hemisphere;
 use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, clamp, f32x8, splat};
-use crate::texture::{Paint, Paint8, Textures};
+use crate::texture::{Paint, Paint8, Purpose, Textures};
 
 crate::element! {
     /// The metallic-roughness material of glTF: a GGX coat over a diffuse or clear base, blended with metal.
     pub struct Pbr {
         /// The colour of the base, or of the metal.
-        pub color: Paint = 0.8.into() => not_negative,
+        pub color: Paint = 0.8.into() => Paint::is_share,
         /// From 0 to 1. A texture's blue channel is used.
         pub metallic: Paint = 0.0.into() => fraction,
         /// From 0, polished, to 1. A texture's green channel is used.
@@ -79,10 +79,10 @@ impl Material for Pbr {
     type Wide = Pbr8;
 
     fn wide(&self, textures: &mut Textures) -> Pbr8 {
-        let [color, metallic, roughness, transmission] =
-            [&self.color, &self.metallic, &self.roughness, &self.transmission].map(|paint| paint.wide(textures));
+        let [metallic, roughness, transmission] = [&self.metallic, &self.roughness, &self.transmission]
+            .map(|paint| paint.wide_for(Purpose::Numbers, textures));
         Pbr8 {
-            color,
+            color: self.color.wide(textures),
             metallic,
             roughness,
             transmission,

@@ -125,6 +125,8 @@ impl Phong8 {
 impl Material for Phong {
     type Wide = Phong8;
 
+    const HAS_SURPLUS: bool = true;
+
     fn wide(&self, textures: &mut Textures) -> Phong8 {
         let facets = self.highlight == Highlight::TorranceSparrow;
         let options = [
@@ -192,6 +194,11 @@ impl Material for Phong {
     }
 
     #[inline(always)]
+    fn surplus(phong: &Phong8) -> f32x8 {
+        phong.has(Has::Normalization).select(splat(1.0), splat(PI))
+    }
+
+    #[inline(always)]
     fn sample(phong: &Phong8, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
         Frame8::around(phong.normal(surface)).to_world(cosine_hemisphere(random))
     }
@@ -222,6 +229,12 @@ impl Material for Phong {
 /// picks from the surface.
 macro_rules! spread_like_base {
     ($lit:expr) => {
+        const HAS_SURPLUS: bool = true;
+
+        #[inline(always)]
+        fn surplus(own: &Self::Wide) -> f32x8 {
+            Phong::surplus(&own.base)
+        }
         #[inline(always)]
         fn paint(own: &mut Self::Wide, surface: &Surface8, textures: &Textures) {
             Phong::paint(&mut own.base, surface, textures);

@@ -23,8 +23,13 @@ pub trait Element: Clone + Default + Send + Sync + 'static {
     /// What it is.
     const DOC: &str;
 
+    /// Describes its parameters, with the values of this one as their defaults.
+    fn describe(&self) -> Vec<Parameter>;
+
     /// Describes its parameters.
-    fn parameters() -> Vec<Parameter>;
+    fn parameters() -> Vec<Parameter> {
+        Self::default().describe()
+    }
 
     /// Changes one parameter. Returns `None` if there is none of that name.
     fn try_set(&mut self, key: &str, value: &Value, resolver: &mut dyn Resolver) -> Option<Result<()>>;
@@ -82,13 +87,13 @@ macro_rules! element {
         impl $crate::params::Element for $name {
             const DOC: &str = concat!($($summary, "\n"),+).trim_ascii();
 
-            fn parameters() -> Vec<$crate::params::Parameter> {
+            fn describe(&self) -> Vec<$crate::params::Parameter> {
                 vec![$($crate::params::Parameter {
                     name: stringify!($field),
                     kind: <$type as $crate::params::Param>::kind(),
-                    default: $crate::params::Param::show(&Self::default().$field),
+                    default: $crate::params::Param::show(&self.$field),
                     doc: concat!($($doc),+).trim_ascii(),
-                    parts: <$type as $crate::params::Param>::parts(),
+                    parts: <$type as $crate::params::Param>::parts(Some(&self.$field)),
                 }),*]
             }
 
@@ -119,8 +124,8 @@ macro_rules! element {
             fn update(&mut self, value: &$crate::params::Value, resolver: &mut dyn $crate::params::Resolver) -> $crate::Result<()> {
                 $crate::params::Element::set_all(self, value.table()?, resolver)
             }
-            fn parts() -> Vec<$crate::params::Parameter> {
-                <Self as $crate::params::Element>::parameters()
+            fn parts(default: Option<&Self>) -> Vec<$crate::params::Parameter> {
+                $crate::params::Element::describe(default.unwrap_or(&Self::default()))
             }
         }
     };

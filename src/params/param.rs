@@ -17,8 +17,9 @@ pub trait Param: Sized {
         Self::read(value, resolver).map(|new| *self = new)
     }
 
-    /// Its own parameters, if it is a table.
-    fn parts() -> Vec<Parameter> {
+    /// Its own parameters, if it is a table. They start from `default`, if there is one.
+    fn parts(default: Option<&Self>) -> Vec<Parameter> {
+        let _ = default;
         Vec::new()
     }
 
@@ -105,8 +106,8 @@ impl<T: Param> Param for Option<T> {
         T::read(value, resolver).map(Some)
     }
 
-    fn parts() -> Vec<Parameter> {
-        T::parts()
+    fn parts(default: Option<&Self>) -> Vec<Parameter> {
+        T::parts(default.and_then(Option::as_ref))
     }
 
     fn show(&self) -> Option<String> {

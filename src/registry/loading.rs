@@ -34,6 +34,8 @@ pub struct LoadOptions {
 pub struct Loaded {
     /// Every file that was read or looked for, the scene first.
     pub inputs: Vec<PathBuf>,
+    /// Files that the scene names, whether or not it has a use for them. Output replaces neither these nor the inputs.
+    pub named: Vec<PathBuf>,
     /// Oddities that did not stop the load.
     pub warnings: Vec<Error>,
     /// Where the format's own convention puts the image, if it has one. Such a format also gives this extension to an
@@ -97,6 +99,11 @@ impl<'a> Loading<'a> {
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.loaded.inputs.push(path.to_owned());
         files::read(path)
+    }
+
+    /// Records that `scene` names an asset, which may never be read.
+    pub fn mention(&mut self, scene: &Path, name: &str) {
+        self.loaded.named.push(Self::asset_path(scene, name));
     }
 
     /// Reads an image file, once however often it is named.

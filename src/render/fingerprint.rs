@@ -105,6 +105,7 @@ impl Renderer<'_> {
             depth_cue,
             clamp_indirect,
             strategy,
+            conserve_energy,
             roulette,
             display,
             samples: _,
@@ -143,6 +144,7 @@ impl Renderer<'_> {
         print.set_some("depth_cue", haze.map(|numbers| Fingerprint::list(&numbers)));
         print.set_some("clamp_indirect", *clamp_indirect);
         print.set_unless("strategy", strategy.name(), "both");
+        print.set_unless("conserve_energy", *conserve_energy, true);
         print.set_unless("roulette", *roulette, true);
         print
     }

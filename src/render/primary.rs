@@ -78,6 +78,7 @@ impl Primary {
             rays.live &= x.lt(u32x8::splat(settings.size[0])) & y.lt(u32x8::splat(settings.size[1]));
             if self.timed {
                 rays.time = sampler.single(TIME);
+                rays.origin += splat3(view.motion) * rays.time;
             }
             index += 1;
         });

@@ -44,7 +44,10 @@ impl<'a> Worker<'a> {
             renderer,
             progress,
             tracer: Tracer::new(renderer.scene, settings, renderer.options.schedule),
-            primary: Primary { timed: renderer.scene.geometry.objects.moving, ..Primary::default() },
+            primary: Primary {
+                timed: renderer.scene.is_moving() || renderer.view.motion != crate::math::Vec3::zero(),
+                ..Primary::default()
+            },
             whitted: Whitted::default(),
             paths: Paths::default(),
             guides: Guides::default(),

@@ -2,8 +2,9 @@
 
 use hecs::{Entity, Or, Satisfies, World};
 
-use super::{Animation, Dynamic, Hidden, Transform, label};
+use super::{Animation, Dynamic, Hidden, Motion, Transform, label};
 use crate::diagnostic::{Error, Result};
+use crate::math::Vec3;
 
 /// The most ancestors that an entity may have.
 pub const MAX_NESTING: usize = 10_000;
@@ -17,6 +18,8 @@ pub struct Parent(pub Entity);
 pub struct GlobalTransform {
     /// From the entity's space to the world.
     pub transform: Transform,
+    /// The sum of its own and its ancestors' [`Motion`].
+    pub motion: Vec3,
     /// Whether it or an ancestor is [`Dynamic`] or has an [`Animation`].
     pub dynamic: bool,
     /// Whether it or an ancestor is [`Hidden`].
@@ -25,7 +28,7 @@ pub struct GlobalTransform {
 
 type Moves<'a> = Or<&'a Dynamic, &'a Animation>;
 /// The entities that need a [`GlobalTransform`].
-type Placed<'a> = Or<Or<&'a Transform, &'a Parent>, Or<&'a Hidden, Moves<'a>>>;
+type Placed<'a> = Or<Or<&'a Transform, &'a Parent>, Or<Or<&'a Hidden, &'a Motion>, Moves<'a>>>;
 
 /// The system that gives every placed entity its [`GlobalTransform`].
 ///
@@ -38,10 +41,15 @@ pub fn propagate_transforms(world: &mut World) -> Result<()> {
     let new: Vec<_> = world.query_mut::<Entity>().with::<Placed>().without::<&GlobalTransform>().into_iter().collect();
     new.into_iter().for_each(|entity| _ = world.insert_one(entity, GlobalTransform::default()));
 
-    for (global, own, dynamic, hidden) in
-        world.query_mut::<(&mut GlobalTransform, Option<&Transform>, Satisfies<Moves>, Satisfies<&Hidden>)>()
-    {
-        *global = GlobalTransform { transform: own.copied().unwrap_or_default(), dynamic, hidden };
+    for (global, own, motion, dynamic, hidden) in world.query_mut::<(
+        &mut GlobalTransform,
+        Option<&Transform>,
+        Option<&Motion>,
+        Satisfies<Moves>,
+        Satisfies<&Hidden>,
+    )>() {
+        let motion = motion.map_or(Vec3::zero(), |motion| motion.shift);
+        *global = GlobalTransform { transform: own.copied().unwrap_or_default(), motion, dynamic, hidden };
     }
     let children: Vec<_> = world.query_mut::<Entity>().with::<&Parent>().into_iter().collect();
     // For each entity that is done, its number of ancestors.
@@ -65,6 +73,7 @@ pub fn propagate_transforms(world: &mut World) -> Result<()> {
             let transform = above.transform * own.transform;
             *own = GlobalTransform {
                 transform,
+                motion: own.motion + above.motion,
                 dynamic: own.dynamic || above.dynamic,
                 hidden: own.hidden || above.hidden,
             };

@@ -40,7 +40,7 @@ pub struct Hidden;
 pub struct Dynamic;
 
 crate::element! {
-    /// Blurs a mesh or a shape by moving it while the shutter is open.
+    /// Moves an entity and its descendants while the shutter is open, which blurs them.
     #[derive(Copy, PartialEq)]
     pub struct Motion {
         /// How far it goes, in world space.

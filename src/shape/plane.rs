@@ -1,12 +1,12 @@
 //! The endless plane.
 
 use super::{Patch8, Shape};
-use crate::math::{Aabb, Frame8, Ray8, Vec3, dot, splat3};
+use crate::math::{Aabb, Ray8, Vec3, cross, dot, splat3, unit_or};
 use crate::params::rule::direction;
-use crate::simd::{Vec2x8, Vec3x8, f32x8};
+use crate::simd::{Vec2x8, Vec3x8, f32x8, splat};
 
 crate::element! {
-    /// An endless plane. A texture repeats on it once per unit of length.
+    /// An endless plane. A texture repeats on it once per unit of length, upright on a wall and towards -z on a floor.
     #[derive(Copy, PartialEq)]
     pub struct Plane {
         /// Any point of it.
@@ -40,7 +40,9 @@ impl Shape for Plane {
 
     #[inline(always)]
     fn mapping(&[point, normal]: &[Vec3x8; 2], patch: &Patch8) -> (Vec2x8, [Vec3x8; 2]) {
-        let frame = Frame8::aligned(normal);
-        (frame.to_local(patch.position - point).xy(), [frame.x, frame.y])
+        let level = splat3(Vec3::unit_x());
+        let right = unit_or(Vec3x8::new(normal.z, splat(0.0), -normal.x), level);
+        let (down, offset) = (cross(right, normal), patch.position - point);
+        (Vec2x8::new(dot(offset, right), dot(offset, down)), [right, down])
     }
 }

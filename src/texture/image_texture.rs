@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Texture;
+use super::{Purpose, Texture, TextureRef};
 use crate::diagnostic::Result;
 use crate::image::Image;
 use crate::math::{Surface8, Vec2, Vec3, cross, dot, map3, pow, splat3};
@@ -59,9 +59,9 @@ impl Param for Arc<Image> {
 crate::element! {
     /// An image, laid out by texture coordinates with v = 0 at its top.
     pub struct ImageTexture {
-        /// A PNG, JPEG, PPM, HDR or EXR file. Without one the texture is white.
+        /// A PNG, JPEG, PPM, TGA, BMP, HDR, PFM or EXR file. Without one the texture is white.
         pub file: Option<Arc<Image>> = None,
-        /// Whether its levels are sRGB colours. Turn this off for normals, roughness and other data.
+        /// Whether its levels are sRGB colours. Normals, heights, roughness and other numbers are always read as they are.
         pub srgb: bool = true,
         /// Raises the values to this power.
         pub gamma: f32 = 1.0 => positive,
@@ -77,7 +77,7 @@ crate::element! {
         pub grid: TexelGrid = TexelGrid::Centers,
         /// Two rows that map `[u, v, 1]` to the coordinates to look up.
         pub mapping: [Vec3; 2] = [Vec3::unit_x(), Vec3::unit_y()],
-        /// Gives the mean of the colour channels as the alpha, for masks that are stored as grey.
+        /// Gives the mean of the colour channels as the alpha. A cutout does so anyway if the image is opaque.
         pub grey_alpha: bool = false,
         /// As a bump map, takes the step from one texel to the next as the slope per unit of u or v.
         pub texel_slopes: bool = false,
@@ -150,6 +150,16 @@ impl Texture for ImageTexture {
     fn alpha(&self, surface: &Surface8, on: Mask8) -> f32x8 {
         let (color, alpha) = self.at(on.keep(surface.uv));
         if self.grey_alpha { (color.x + color.y + color.z) / 3.0 } else { alpha }
+    }
+
+    fn needs_uvs(&self) -> bool {
+        self.file.is_some()
+    }
+
+    fn adapted(&self, purpose: Purpose) -> Option<TextureRef> {
+        let is_grey_mask = purpose == Purpose::Opacity && !self.file.as_ref()?.has_alpha();
+        let grey_alpha = self.grey_alpha || is_grey_mask;
+        (purpose != Purpose::Color).then(|| Arc::new(Self { srgb: false, grey_alpha, ..self.clone() }) as _)
     }
 
     fn gradient(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {

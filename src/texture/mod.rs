@@ -28,6 +28,17 @@ pub trait Texture: std::fmt::Debug + Send + Sync + 'static {
         splat(1.0)
     }
 
+    /// Whether it is laid out by texture coordinates, which a mesh must then have.
+    fn needs_uvs(&self) -> bool {
+        false
+    }
+
+    /// What stands in for it for a purpose, if that differs.
+    fn adapted(&self, purpose: Purpose) -> Option<TextureRef> {
+        let _ = purpose;
+        None
+    }
+
     /// For bump maps: the direction and rate at which the mean of the channels grows through space.
     /// By default it is measured by stepping `position` and `local` along each axis.
     fn gradient(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {
@@ -40,6 +51,17 @@ pub trait Texture: std::fmt::Debug + Send + Sync + 'static {
         let [x, y, z] = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()].map(|axis| height(axis * STEP));
         Vec3x8::new(x, y, z) - Vec3x8::broadcast(height(Vec3::zero()))
     }
+}
+
+/// What a texture is read for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// Colours.
+    Color,
+    /// Normals, heights, roughness and the like.
+    Numbers,
+    /// A cutout's alpha.
+    Opacity,
 }
 
 /// A texture that any number of materials can share.

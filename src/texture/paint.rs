@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Texture, TextureRef};
+use super::{Purpose, Texture, TextureRef};
 use crate::diagnostic::Result;
 use crate::math::{Surface8, Vec3, splat3};
-use crate::params::rule::Numbers;
+use crate::params::rule::{Numbers, Verdict, fraction, not_negative};
 use crate::params::{Data, Param, Resolver, Value};
 use crate::simd::{Compare, Mask8, Vec3x8, u32x8};
 
@@ -45,7 +45,18 @@ impl Paint {
     /// This paint in all eight lanes.
     #[inline]
     pub fn wide(&self, textures: &mut Textures) -> Paint8 {
-        Paint8 { color: splat3(self.color), texture: u32x8::splat(textures.number(self.texture.as_ref())) }
+        self.wide_for(Purpose::Color, textures)
+    }
+
+    /// As [`wide`](Self::wide), for a paint that may not be a colour.
+    #[inline]
+    pub fn wide_for(&self, purpose: Purpose, textures: &mut Textures) -> Paint8 {
+        Paint8 { color: splat3(self.color), texture: u32x8::splat(textures.number(self.texture.as_ref(), purpose)) }
+    }
+
+    /// The rule for a share of light: up to 1, unless it is a factor on a texture.
+    pub fn is_share(&self) -> Verdict {
+        if self.texture.is_some() { not_negative(self) } else { fraction(self) }
     }
 }
 
@@ -140,15 +151,15 @@ impl Paint8 {
 #[derive(Clone, Debug, Default)]
 pub struct Textures {
     list: Vec<TextureRef>,
-    numbers: HashMap<usize, u32>,
+    numbers: HashMap<(usize, Purpose), u32>,
 }
 
 impl Textures {
     /// Counts from 1; 0 is no texture.
-    fn number(&mut self, texture: Option<&TextureRef>) -> u32 {
+    fn number(&mut self, texture: Option<&TextureRef>, purpose: Purpose) -> u32 {
         let Some(texture) = texture else { return 0 };
-        *self.numbers.entry(Arc::as_ptr(texture).addr()).or_insert_with(|| {
-            self.list.push(texture.clone());
+        *self.numbers.entry((Arc::as_ptr(texture).addr(), purpose)).or_insert_with(|| {
+            self.list.push(texture.adapted(purpose).unwrap_or_else(|| texture.clone()));
             self.list.len() as u32
         })
     }

@@ -36,7 +36,7 @@ pub(super) struct DiffArgs {
     /// Write a heat map, in which pixels that agree are black
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// For EXR and HDR images: the radiance that counts as level 255 [default: 1]
+    /// For EXR, PFM and HDR images: the radiance that counts as level 255 [default: 1]
     #[arg(long, value_name = "RADIANCE", value_parser = positive)]
     white: Option<f32>,
 }
@@ -57,6 +57,9 @@ impl Stored {
         // Reading it as a texture would hide NaN, which is what someone hunting a bug most wants to see.
         if bytes.starts_with(&exr::meta::magic_number::BYTES) {
             return Picture::read_exr(bytes).map(|(picture, _)| Self { picture, is_radiance: true });
+        }
+        if let Some(picture) = Picture::read_pfm(bytes) {
+            return Ok(Self { picture: picture?, is_radiance: true });
         }
         let image = Image::decode(bytes)?;
         let ([width, height], is_radiance) = (image.size(), image.is_radiance());
@@ -104,7 +107,7 @@ pub(super) fn run(args: &DiffArgs) -> Outcome {
         return Err(error.help("render both in the same kind of format").into());
     }
     if args.white.is_some() && !a.is_radiance {
-        return Err(usage("--white applies only to EXR and HDR images"));
+        return Err(usage("--white applies only to EXR, PFM and HDR images"));
     }
 
     let scale = if a.is_radiance { PEAK / args.white.unwrap_or(1.0) } else { 1.0 };

@@ -152,7 +152,7 @@ impl SlurmArgs {
             .and_then(|()| std::path::absolute(&folder))
             .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(&folder))?;
         let scripts = ["render.sh", "merge.sh"].map(|name| folder.join(name));
-        outputs::check(&scripts, &scene.loaded.inputs)?;
+        outputs::check(&scripts, &scene.loaded)?;
         let digest = Fingerprint::digest(format!("{}{}", jobs[0].fingerprint, self.tasks).as_bytes());
         let images = jobs.into_iter().map(|job| job.target.files).filter(|_| !args.has_several_frames()).collect();
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));

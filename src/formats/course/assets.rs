@@ -68,6 +68,7 @@ impl<'a, 'l> Assets<'a, 'l> {
         lists().try_for_each(|list| list.only("Image"))?;
         let names =
             Ids::read("Image", lists().flat_map(|list| list.all("Image")), |name| name.only("id").map(|()| name))?;
+        lists().flat_map(|list| list.all("Image")).for_each(|name| self.loading.mention(self.scene, name.text()));
         let by_id = tree.named("ImageId").filter_map(|id| names.get(id.text()).copied());
         let by_name = textures().filter_map(|texture| texture.get("ImageName"));
         let used = by_id.chain(by_name.filter(|name| !matches!(name.text(), "perlin" | "checkerboard")));

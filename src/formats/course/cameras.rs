@@ -16,6 +16,9 @@ use crate::params::rule::{not_negative, opening_angle, positive, require};
 use crate::scene::Name;
 use crate::settings::{Integrator, MAX_DEPTH, Reach, RenderSettings, Strategy};
 
+/// The radiance that the course shows as white.
+pub const WHITE: f32 = 255.0;
+
 const DEFAULT_DEPTH: u32 = 6;
 /// The default `ShadowRayEpsilon`. Scenes less than one unit across get that share of their size.
 const DEFAULT_EPSILON: f32 = 1e-3;
@@ -134,7 +137,7 @@ fn settings(node: Node, size: [u32; 2], eye: Vec3, shared: &Shared) -> Result<Re
 fn trace_paths(parameters: Option<Node>, settings: &mut RenderSettings) -> Result<()> {
     // The hit at the deepest level is still lit, which is one more scattering event.
     settings.max_depth = MAX_DEPTH.min(settings.max_depth + 1);
-    settings.leave_by_front = false;
+    (settings.leave_by_front, settings.conserve_energy) = (false, false);
     (settings.integrator, settings.strategy, settings.roulette) = (Integrator::Path, Strategy::Materials, false);
     parameters.into_iter().flat_map(Node::children).for_each(Node::skip);
     for (word, span) in parameters.into_iter().flat_map(Node::names) {
@@ -165,7 +168,7 @@ fn gamma(given: Option<Node>, default: f32) -> Result<Option<f32>> {
 
 fn display(camera: Node, dialect: Dialect) -> Result<Display> {
     let gamma_correction = gamma(camera.get("GammaCorrection"), 1.0)?;
-    let plain = Display { white: 255.0, gamma: gamma_correction, rounding: dialect.rounding, ..Display::default() };
+    let plain = Display { white: WHITE, gamma: gamma_correction, rounding: dialect.rounding, ..Display::default() };
     let Some(node) = camera.get("Tonemap") else { return Ok(plain) };
     node.only("TMO TMOOptions Saturation Gamma")?;
     node.choice("TMO", &[("Photographic", ())])?;

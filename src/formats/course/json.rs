@@ -68,7 +68,10 @@ impl<'a> Reader<'a> {
         let name = self.span(key.strip_prefix('_').unwrap_or(key));
         if key == "_data" {
             self.add_content(value)
-        } else if value.starts_with('[') {
+        } else if let Some(items) = value.strip_prefix('[') {
+            if items.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+                return self.add_content(value);
+            }
             self.parse::<Vec<&RawValue>>(value)?.iter().try_for_each(|item| self.add(name.clone(), item.get(), true))
         } else {
             self.add(name, value, false)

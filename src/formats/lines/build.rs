@@ -155,7 +155,12 @@ impl Builder<'_, '_> {
         }
         let error = Error::at(span, format!("unknown keyword `{}`", shortened(word)));
         if let Some(meant) = meant_by(word) {
-            return Err(error.help(format!("did you mean `{meant}`, followed by an ordinary blank?")));
+            let blank = if word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                ""
+            } else {
+                ", followed by an ordinary blank"
+            };
+            return Err(error.help(format!("did you mean `{meant}`{blank}?")));
         }
         if shows {
             return Err(error.help("leaving it out would change the picture; to do so all the same, put `#` before it"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::meshes::MeshTable;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, Span};
 use crate::image::Image;
 use crate::params::{Data, Entry, Resolver, Value};
 use crate::registry::{Kind, Loading};
@@ -20,6 +20,8 @@ pub(super) struct Assets<'a, 'l> {
     pub meshes: HashMap<&'a str, Mesh>,
     /// Geometry by file, so that naming one twice makes two instances.
     pub mesh_files: HashMap<(PathBuf, Option<bool>), Mesh>,
+    /// Where a texture that needs texture coordinates was last named.
+    pub mapped: Option<Span>,
 }
 
 /// The entries of an optional section.
@@ -31,13 +33,27 @@ pub(super) fn section<'a>(root: &'a Value, name: &str) -> Result<&'a [Entry]> {
 pub(super) fn unknown<'a>(what: &str, name: &Value, known: impl Iterator<Item = &'a &'a str>) -> Error {
     let mut known: Vec<_> = known.copied().collect();
     known.sort_unstable();
-    Error::unknown(name.span.clone(), what, name.text().unwrap_or_default(), known)
+    let text = name.text().unwrap_or_default();
+    let error = Error::unknown(name.span.clone(), what, text, known);
+    match what {
+        "texture" if text.contains('.') => error.help("for a file, write `{ image.file = \"…\" }`"),
+        "mesh" if text.contains('.') => {
+            error.help("for a file, use `model`, or `mesh.file` to leave its materials out")
+        }
+        _ => error,
+    }
 }
 
 impl<'a, 'l> Assets<'a, 'l> {
     pub fn new(scene: &'a Path, loading: &'a mut Loading<'l>, root: &'a Value) -> Result<Self> {
-        let mut assets =
-            Self { scene, loading, textures: HashMap::new(), meshes: HashMap::new(), mesh_files: HashMap::new() };
+        let mut assets = Self {
+            scene,
+            loading,
+            textures: HashMap::new(),
+            meshes: HashMap::new(),
+            mesh_files: HashMap::new(),
+            mapped: None,
+        };
         for Entry { key, value, .. } in section(root, "textures")? {
             let texture = assets.texture(value)?;
             assets.textures.insert(key, texture);
@@ -86,7 +102,11 @@ impl Resolver for Assets<'_, '_> {
             Box::new(found)
         }
         if wanted == TypeId::of::<TextureRef>() {
-            return Some(self.texture(value).map(boxed));
+            let texture = self.texture(value);
+            if texture.as_ref().is_ok_and(|texture| texture.needs_uvs()) {
+                self.mapped = Some(value.span.clone());
+            }
+            return Some(texture.map(boxed));
         }
         (wanted == TypeId::of::<Arc<Image>>()).then(|| self.loading.image(&self.path(value)?).map(boxed))
     }

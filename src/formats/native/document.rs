@@ -8,8 +8,7 @@ use crate::params::{Data, Entry, Value};
 
 /// Parses a document that starts `offset` bytes into its file.
 pub(super) fn parse(text: &str, offset: usize) -> Result<Value> {
-    let root = DeTable::parse(text)
-        .map_err(|error| Error::at(shifted(error.span().unwrap_or(0..0), offset), explained(error.message())))?;
+    let root = DeTable::parse(text).map_err(|error| explained(&error, text, offset))?;
     Ok(Value { span: 0..0, data: table(root.into_inner(), offset)? })
 }
 
@@ -22,11 +21,18 @@ fn shifted(span: Span, offset: usize) -> Span {
     span.start + offset..span.end + offset
 }
 
-fn explained(message: &str) -> &str {
+fn explained(cause: &toml::de::Error, text: &str, offset: usize) -> Error {
+    let (span, message) = (cause.span().unwrap_or(0..0), cause.message().trim());
+    let at = |message| Error::at(shifted(span.clone(), offset), message);
+    let around = text.as_bytes().get(span.start.saturating_sub(1)..).unwrap_or_default();
     if message.contains("recursion") {
-        "tables and lists are nested past the limit of 80 levels"
+        at("tables and lists are nested past the limit of 80 levels")
+    } else if message.contains("escape") || message.contains("unicode value") {
+        at(message).help("write paths with `/`, or between single quotes")
+    } else if matches!(around, [b'0'..=b'9', b',', b'0'..=b'9', ..]) {
+        at(message).help("write decimals with a point, and lists between brackets")
     } else {
-        message.trim()
+        at(message)
     }
 }
 

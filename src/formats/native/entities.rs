@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use hecs::{Entity, EntityBuilder};
 
 use super::assets::{Assets, section, unknown};
-use super::keyframes;
 use super::meshes::MeshTable;
 use super::placement::Placement;
+use super::{coats, keyframes};
 use crate::diagnostic::{Error, Result};
 use crate::params::{Data, Element, Entry, Param, Value};
 use crate::registry::Kind;
@@ -51,9 +51,16 @@ pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Resu
             return Err(Error::at(name.span.clone(), "another entity has this name already"));
         }
     }
-    all.iter().try_for_each(|&(entity, table)| spawner.fill(entity, table))?;
+    let mut mapped = HashMap::new();
+    for (number, &(entity, table)) in all.iter().enumerate() {
+        spawner.assets.mapped = None;
+        spawner.fill(entity, table)?;
+        mapped.extend(spawner.assets.mapped.take().map(|span| (entity, span)));
+        coats::complete(entity, table, number >= entities.len(), spawner.assets.loading)?;
+    }
     spawner.check_parents(&entities)?;
-    super::models::load_all(&entities, &mut spawner.assets)
+    super::models::load_all(&entities, &mut spawner.assets)?;
+    coats::check_uvs(spawner.assets.loading.world, &mapped)
 }
 
 impl<'a> Spawner<'a, '_> {

@@ -1,6 +1,7 @@
 //! The native TOML format, which mirrors the world: an entity is a table of components under their registered names.
 
 mod assets;
+mod coats;
 mod document;
 mod entities;
 mod keyframes;

@@ -83,8 +83,14 @@ impl Chunk<'_> {
             return;
         }
 
-        let (direction, weight, density, spread_chance) = scatter(tracer, &paths.sampler, depth);
-        if let Some((shadow_rays, light)) = sample_light(tracer, &paths.sampler, depth, spread_chance, rays.time) {
+        let (direction, mut weight, density, spread_chance) = scatter(tracer, &paths.sampler, depth);
+        let restraint = if settings.conserve_energy { tracer.shading.restraint() } else { None };
+        if let Some(restraint) = restraint {
+            weight *= density.gt(0.0).select(restraint, splat(1.0));
+        }
+        if let Some((shadow_rays, light)) =
+            sample_light(tracer, &paths.sampler, depth, (spread_chance, restraint), rays.time)
+        {
             shadows.aim(packet, &shadow_rays, limit(paths.throughput * light, depth + 1));
         }
         (paths.throughput, paths.density) = (paths.throughput * weight, density);
@@ -143,7 +149,7 @@ fn sample_light(
     tracer: &Tracer,
     sampler: &Sampler8,
     depth: u32,
-    spread_chance: f32x8,
+    (spread_chance, restraint): (f32x8, Option<f32x8>),
     time: f32x8,
 ) -> Option<(Ray8, Vec3x8)> {
     let (lights, surface) = (&tracer.scene.lights, &tracer.surface);
@@ -156,11 +162,14 @@ fn sample_light(
         sampler.single(dimension(depth, Use::LightDetail))
     });
     let response = tracer.shading.respond(surface, &incident.direction);
-    let weight = match tracer.settings.strategy {
+    let mut weight = match tracer.settings.strategy {
         Strategy::Both => balance(incident.density, response.density * spread_chance),
         Strategy::Lights => splat(1.0),
         Strategy::Materials => incident.density.le(0.0).keep(splat(1.0)),
     };
+    if let Some(restraint) = restraint {
+        weight *= incident.density.gt(0.0).select(restraint, splat(1.0));
+    }
     let light = response.value * incident.light * weight;
     if tracer.settings.soft_shadows {
         let pointlike = incident.density.le(0.0);

@@ -1,5 +1,7 @@
 //! The binary, driven as a user would.
 
+mod defaults;
+
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 

@@ -117,7 +117,7 @@ fn each_camera_and_frame_has_its_own_file() {
 fn a_checkpoint_replaces_nothing_else() {
     let folder = studio();
     folder.write("notes.txt", "mine");
-    folder.fail("s.toml --checkpoint floor.ppm", 1, &["which the scene reads"]);
+    folder.fail("s.toml --checkpoint floor.ppm", 1, &["which belongs to the scene"]);
     folder.fail("s.toml --checkpoint s.png", 1, &["same name"]);
     folder.fail("s.toml --checkpoint notes.txt", 1, &["not a raypack checkpoint"]);
     folder.fail("s.toml --checkpoint nowhere/c", 1, &["cannot write"]);

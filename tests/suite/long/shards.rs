@@ -80,7 +80,7 @@ fn names_and_guards() {
     folder.succeed("two.toml --spp 1 --shard 2/3");
     assert!(folder.path("two-front-shard-2-of-3.exr").exists() && folder.path("two-side-shard-2-of-3.exr").exists());
     folder.succeed("s.toml --spp 1 -o sky.exr");
-    folder.fail("s.toml --env sky.exr --shard 1/2 -o sky.exr", 1, &["which the scene reads"]);
+    folder.fail("s.toml --env sky.exr --shard 1/2 -o sky.exr", 1, &["which belongs to the scene"]);
     folder.fail("s.toml --shard 1/2 -o out.png", 2, &["must end in .exr"]);
     for shard in ["0/2", "3/2", "2", "1/10001", "a/b"] {
         folder.fail(&format!("s.toml --shard {shard}"), 2, &["expected I/N"]);

@@ -2,6 +2,7 @@
 
 mod extending;
 mod native;
+mod surfaces;
 
 use raypack::flatten::Work;
 use raypack::prelude::*;

@@ -68,7 +68,7 @@ fn every_listed_default_reads_back() {
         let key =
             if known.kind == Kind::Texture { format!("diffuse.color.{}", known.name) } else { known.name.to_owned() };
         let camera = if known.kind == Kind::Camera { "" } else { "perspective = {}" };
-        let text = format!("[[entity]]\n{camera}\n{key} = {}", table(&(known.parameters)()));
+        let text = format!("[[entity]]\nmesh.box_size = 1\n{camera}\n{key} = {}", table(&(known.parameters)()));
         Scene::from_bytes("a.toml", text).unwrap().update().unwrap();
     }
 }

@@ -43,8 +43,8 @@ pub(super) fn slots(material: &Material) -> Result<Vec<Slot>> {
 pub(super) fn read(material: &Material, images: &Images) -> Result<(EntityBuilder, Needs)> {
     let (mut entity, none) = (EntityBuilder::new(), Extensions::default());
     let reader = Reader { material, more: material.extensions.as_ref().unwrap_or(&none), images };
-    let (color, alpha) = reader.base_color()?;
-    reader.cutout(alpha, &color, &mut entity)?;
+    let (color, alpha, image) = reader.base_color()?;
+    reader.cutout(alpha, image, &mut entity)?;
     if reader.more.unlit.is_some() {
         entity.add(Diffuse::new(color));
     } else {
@@ -84,23 +84,28 @@ impl Reader<'_> {
         Ok(image.file.is_some().then(|| Arc::new(image) as _))
     }
 
-    fn base_color(&self) -> Result<(Paint, f32)> {
+    fn base_color(&self) -> Result<(Paint, f32, ImageTexture)> {
         let base = &self.material.pbr_metallic_roughness;
         let ([red, green, blue, alpha], info) = match &self.more.pbr_specular_glossiness {
             Some(glossy) => (glossy.diffuse_factor.0, &glossy.diffuse_texture),
             None => (base.base_color_factor.0, &base.base_color_texture),
         };
-        Ok((Paint { color: unit_color([red, green, blue]), texture: self.texture(info, true)? }, alpha.clamp(0.0, 1.0)))
+        Ok((
+            Paint { color: unit_color([red, green, blue]), texture: self.texture(info, true)? },
+            alpha.clamp(0.0, 1.0),
+            self.image(info, true)?,
+        ))
     }
 
-    fn cutout(&self, alpha: f32, color: &Paint, entity: &mut EntityBuilder) -> Result<()> {
+    fn cutout(&self, alpha: f32, image: ImageTexture, entity: &mut EntityBuilder) -> Result<()> {
         let threshold = match valid(&self.material.alpha_mode, "alphaMode")? {
             AlphaMode::Opaque => return Ok(()),
             AlphaMode::Mask => Some(self.material.alpha_cutoff.unwrap_or_default().0.max(0.0)),
             AlphaMode::Blend => None,
         };
-        if color.texture.is_some() || alpha < threshold.unwrap_or(1.0) {
-            entity.add(Cutout { alpha, texture: color.texture.clone(), threshold });
+        let texture = image.file.as_ref().is_some_and(|file| file.has_alpha()).then(|| Arc::new(image) as _);
+        if texture.is_some() || alpha < threshold.unwrap_or(1.0) {
+            entity.add(Cutout { alpha, texture, threshold });
         }
         Ok(())
     }

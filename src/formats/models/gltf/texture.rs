@@ -8,6 +8,7 @@ use gltf::json::material::NormalTexture;
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Texture};
+use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
 use super::buffers::{Buffers, fetch};
@@ -54,6 +55,10 @@ impl<'a> Images<'a> {
     /// Decodes on all threads, because images are most of the work of loading most models.
     pub fn read(buffers: &'a Buffers<'a>, slots: &[Slot], loading: &mut Loading) -> Result<Self> {
         let document = buffers.document;
+        let uris = document.images.indices().filter_map(|index| document.images.get(index).ok()?.uri.as_deref());
+        for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+            loading.mention(document.source.path, &percent_decode_str(uri).decode_utf8_lossy());
+        }
         // A bad index is reported when its material is read, where the error has a place.
         let used = slots.iter().filter_map(|slot| Some(document.textures.get(slot.texture).ok()?.source));
         let used: BTreeSet<_> = used.filter(|index| index.value() < document.images.len()).collect();

@@ -67,6 +67,8 @@ pub(super) struct Definition<'a> {
     pub normal_map: Option<Map<'a>>,
     pub roughness_map: Option<Map<'a>>,
     pub metallic_map: Option<Map<'a>>,
+    /// Every image that it names, used or not.
+    pub files: Vec<&'a str>,
 }
 
 impl<'a> Definition<'a> {
@@ -93,9 +95,13 @@ impl<'a> Definition<'a> {
     fn statement(&mut self, source: &'a Source, span: Span, mut words: Words, rest: &'a str) -> Result<()> {
         let (keyword, words) = (&source.text[span.clone()], &mut words);
         let map = |slot: &mut Option<Map<'a>>| Map::read(source, rest).map(|map| *slot = map);
-        match keyword.to_ascii_lowercase().as_str() {
+        let lower = keyword.to_ascii_lowercase();
+        if lower.starts_with("map_") || matches!(&*lower, "bump" | "norm" | "disp" | "decal" | "refl") {
+            self.files.extend(Map::read(source, rest).ok().flatten().map(|map| map.file));
+        }
+        match lower.as_str() {
             "ka" => self.ambient = Some(color(words)?),
-            "kd" => self.diffuse = Some(color(words)?),
+            "kd" => self.diffuse = Some(reflectance(words)?),
             "ks" => self.specular = Some(color(words)?),
             "ke" => self.emission = Some(color(words)?),
             "tf" | "kt" => self.filter = Some(color(words)?),
@@ -122,6 +128,16 @@ impl<'a> Definition<'a> {
         }
         super::chunk::finish(words)
     }
+}
+
+/// A [`color`] that may be somewhat over 1, as some programs write it, but not on the scale of bytes.
+fn reflectance(words: &mut Words) -> Result<Vec3> {
+    let start = words.clone();
+    let color = color(words)?;
+    if color.component_max() > 10.0 {
+        return Err(start.expected("a colour from 0 to 1").help("divide levels from 0 to 255 by 255"));
+    }
+    Ok(color)
 }
 
 /// Three numbers, or one for a grey.

@@ -1,4 +1,4 @@
-//! An MTL texture statement: options, then a file's name.
+//! An MTL texture statement: a file's name, with options before or after it.
 
 use crate::diagnostic::{Error, Result, Source};
 use crate::formats::words::Words;
@@ -6,11 +6,13 @@ use crate::math::{Vec2, Vec3};
 use crate::registry::Loading;
 use crate::texture::{ImageTexture, Wrap};
 
+/// The options that have an effect.
+const HEEDED: [&str; 6] = ["-o", "-s", "-bm", "-mm", "-clamp", "-imfchan"];
 /// Options that have one argument and no effect here.
 const IGNORED: [&str; 7] = ["-blendu", "-blendv", "-cc", "-boost", "-texres", "-type", "-colorspace"];
 
 pub(super) struct Map<'a> {
-    file: &'a str,
+    pub file: &'a str,
     /// All but the image.
     texture: ImageTexture,
     /// `-bm`.
@@ -27,41 +29,44 @@ impl<'a> Map<'a> {
         }
         let (mut words, end) = (Words::new(source.text.as_bytes(), source.span_of(rest)), source.span_of(rest).end);
         let mut map = Self { file: "", texture: ImageTexture::default(), strength: 1.0, channel: None };
-        let (mut offset, mut scale) = (Vec2::zero(), Vec2::one());
+        let mut layout = [Vec2::zero(), Vec2::one()];
+        map.read_options(source, &mut words, &mut layout)?;
+        if !words.more() {
+            return Err(words.expected("the name of an image file"));
+        }
+        let name = before_options(&source.text[words.position()..end]);
+        map.file = name.trim_matches('"');
+        let mut trailing = Words::new(source.text.as_bytes(), source.span_of(name).end..end);
+        map.read_options(source, &mut trailing, &mut layout)?;
+        super::chunk::finish(&mut trailing)?;
+        // The options count v from the image's bottom.
+        let [offset, scale] = layout;
+        map.texture.mapping = [Vec3::new(scale.x, 0.0, offset.x), Vec3::new(0.0, scale.y, 1.0 - scale.y - offset.y)];
+        Ok(Some(map))
+    }
+
+    fn read_options(&mut self, source: &Source, words: &mut Words, [offset, scale]: &mut [Vec2; 2]) -> Result<()> {
         while words.more() && words.rest()[0] == b'-' {
             let mut after = words.clone();
             // A last word is the file's name, whatever it starts with.
             let Some((_, span)) = after.word().filter(|_| after.more()) else { break };
-            words = after;
+            *words = after;
             match &source.text[span.clone()] {
-                "-o" => offset = pair(&mut words, 0.0)?,
-                "-s" => scale = pair(&mut words, 1.0)?,
-                "-t" => _ = pair(&mut words, 0.0)?,
-                "-bm" => map.strength = words.number()?,
-                "-mm" => [map.texture.offset, map.texture.scale] = words.numbers()?.map(Vec3::broadcast),
-                "-imfchan" => map.channel = words.word().map(|(word, _)| word[0]),
+                "-o" => *offset = pair(words, 0.0)?,
+                "-s" => *scale = pair(words, 1.0)?,
+                "-t" => _ = pair(words, 0.0)?,
+                "-bm" => self.strength = words.number()?,
+                "-mm" => [self.texture.offset, self.texture.scale] = words.numbers()?.map(Vec3::broadcast),
+                "-imfchan" => self.channel = words.word().map(|(word, _)| word[0]),
                 "-clamp" => {
                     let is_on = words.word().is_some_and(|(word, _)| word == b"on");
-                    map.texture.wrap = [if is_on { Wrap::Clamp } else { Wrap::Repeat }; 2];
+                    self.texture.wrap = [if is_on { Wrap::Clamp } else { Wrap::Repeat }; 2];
                 }
                 option if IGNORED.contains(&option) => _ = words.word(),
-                option => {
-                    return Err(Error::unknown(
-                        span,
-                        "option",
-                        option,
-                        ["-o", "-s", "-bm", "-mm", "-clamp", "-imfchan"],
-                    ));
-                }
+                option => return Err(Error::unknown(span, "option", option, HEEDED)),
             }
         }
-        if !words.more() {
-            return Err(words.expected("the name of an image file"));
-        }
-        map.file = source.text[words.position()..end].trim_matches('"');
-        // The options count v from the image's bottom.
-        map.texture.mapping = [Vec3::new(scale.x, 0.0, offset.x), Vec3::new(0.0, scale.y, 1.0 - scale.y - offset.y)];
-        Ok(Some(map))
+        Ok(())
     }
 
     /// Reads the image, which lies relative to `library`.
@@ -70,6 +75,16 @@ impl<'a> Map<'a> {
         let image = image.map_err(|error| error.or_at(library.span_of(self.file)))?;
         Ok(ImageTexture { file: Some(image), srgb, ..self.texture.clone() })
     }
+}
+
+/// A file's name, which may have blanks, without any options that follow its extension.
+fn before_options(text: &str) -> &str {
+    let is_option = |word: &str| HEEDED.contains(&word) || IGNORED.contains(&word);
+    let starts_option = |&at: &usize| text[at..].split_ascii_whitespace().next().is_some_and(is_option);
+    let dot = text.find('.').unwrap_or(text.len());
+    let mut dashes =
+        text.match_indices('-').map(|found| found.0).filter(|&at| at > dot && text[..at].ends_with([' ', '\t']));
+    dashes.find(starts_option).map_or(text, |at| text[..at].trim_end())
 }
 
 /// The first two of one to three numbers.

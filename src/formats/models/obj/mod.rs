@@ -54,6 +54,7 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let mut definitions = HashMap::new();
     for library in &sources {
         for definition in Definition::read_all(library).map_err(|error| library.locate(error))? {
+            definition.files.iter().for_each(|name| loading.mention(library.path, name));
             definitions.entry(definition.name).or_insert((library, definition));
         }
     }

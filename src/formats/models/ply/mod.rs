@@ -44,6 +44,7 @@ impl Format for Ply {
 fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading) -> Result<()> {
     let changes = std::mem::take(&mut body.texture_changes);
     let mesh = body.into_mesh()?;
+    header.textures.iter().for_each(|span| loading.mention(source.path, &source.text[span.clone()]));
     if header.textures.is_empty() || mesh.uvs().is_none() {
         loading.world.spawn((parts::neutral(&mesh), mesh));
         return Ok(());
