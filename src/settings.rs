@@ -149,7 +149,7 @@ crate::element! {
         pub clamp_indirect: Option<f32> = None => positive,
         /// How path tracing finds glowing objects and environments.
         pub strategy: Strategy = Strategy::Both,
-        /// Keeps `phong` surfaces that are not `normalized` from multiplying the light of a path by π at each bounce.
+        /// Keeps `phong` surfaces that are not `normalized` from returning more light to a path than they receive.
         pub conserve_energy: bool = true,
         /// Ends dim paths early at random and brightens the survivors.
         pub roulette: bool = true,

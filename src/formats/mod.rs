@@ -5,7 +5,6 @@ mod json;
 pub mod lines;
 pub mod models;
 pub mod native;
-mod part;
 mod plain;
 pub mod words;
 

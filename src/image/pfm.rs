@@ -37,11 +37,15 @@ impl Picture {
 fn read(bytes: &[u8], channels: usize) -> Result<Picture> {
     let mut words = bytes[2..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     let mut word = || str::from_utf8(words.next()?).ok();
-    let mut header = || Some(([word()?.parse().ok()?, word()?.parse().ok()?], word()?.parse::<f32>().ok()?));
-    let (size, scale) = header().ok_or_else(|| Error::new("expected a width, a height and a scale after `PF`"))?;
-    check_declared(size, bytes.len() / (4 * channels))?;
+    let mut header = || {
+        let (size, scale) = ([word()?.parse().ok()?, word()?.parse().ok()?], word()?);
+        Some((size, scale.parse::<f32>().ok()?, scale.as_ptr().addr() - bytes.as_ptr().addr() + scale.len()))
+    };
+    let (size, scale, end) = header().ok_or_else(|| Error::new("expected a width, a height and a scale after `PF`"))?;
+    let ([b'\r', b'\n', data @ ..] | [_, data @ ..] | data) = &bytes[end..];
+    check_declared(size, data.len() / (4 * channels))?;
     let row = size[0] as usize * channels;
-    let (values, _) = bytes[bytes.len() - 4 * row * size[1] as usize..].as_chunks();
+    let values = &data.as_chunks().0[..row * size[1] as usize];
     let number = if scale < 0.0 { f32::from_le_bytes } else { f32::from_be_bytes };
     let plane = |channel: usize| {
         let rows = values.chunks(row).rev();

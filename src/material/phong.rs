@@ -3,8 +3,8 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::{Branch8, Material, optics};
-use crate::math::{Frame8, Surface8, Vec3, any_positive, dot, length, map3, pow, reflect, splat3};
-use crate::params::rule::{fraction, not_negative};
+use crate::math::{Frame8, Surface8, Vec3, any_positive, dot, length, map3, max_component, pow, reflect, splat3};
+use crate::params::rule::{fraction, not_levels, not_negative};
 use crate::sampling::cosine_hemisphere;
 use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::{Paint, Paint8, Textures};
@@ -27,7 +27,7 @@ crate::element! {
         /// Multiplies the ambient light.
         pub ambient: Paint = 0.0.into(),
         /// Multiplies the cosine to each light.
-        pub diffuse: Paint = 0.0.into(),
+        pub diffuse: Paint = 0.0.into() => not_levels,
         /// Multiplies the highlight.
         pub specular: Paint = 0.0.into(),
         /// The higher, the smaller the highlight.
@@ -101,6 +101,16 @@ impl Phong8 {
     #[inline(always)]
     fn local_share(&self, surface: &Surface8) -> f32x8 {
         splat(1.0) - (!surface.last_bounce).keep(self.reflectivity)
+    }
+
+    /// π, or more if the terms would still return more than the share `room` of the light.
+    #[inline(always)]
+    pub(super) fn surplus(&self, room: f32x8) -> f32x8 {
+        // With no cosine, a highlight's integral is at most that of its lobe, or the hemisphere.
+        let lobe = (splat(8.0 * PI) / (self.exponent + 2.0)).fast_min(splat(2.0 * PI));
+        let returned = max_component(self.diffuse.color * splat(PI) + self.specular.color * lobe);
+        let needed = returned * (splat(1.0) - self.reflectivity) / room.fast_max(splat(0.05));
+        self.has(Has::Normalization).select(splat(1.0), needed.fast_max(splat(PI)))
     }
 
     /// The factors on the diffuse term and on the highlight that the less common options call for.
@@ -195,7 +205,7 @@ impl Material for Phong {
 
     #[inline(always)]
     fn surplus(phong: &Phong8) -> f32x8 {
-        phong.has(Has::Normalization).select(splat(1.0), splat(PI))
+        phong.surplus(splat(1.0) - max_component(phong.mirror))
     }
 
     #[inline(always)]
@@ -233,7 +243,7 @@ macro_rules! spread_like_base {
 
         #[inline(always)]
         fn surplus(own: &Self::Wide) -> f32x8 {
-            Phong::surplus(&own.base)
+            own.base.surplus(splat(1.0))
         }
         #[inline(always)]
         fn paint(own: &mut Self::Wide, surface: &Surface8, textures: &Textures) {

@@ -14,7 +14,7 @@ crate::lanes! {
         pub direction: Vec3x8,
         /// Where each ray ends, in multiples of `direction`; may be infinite.
         pub t_max: f32x8,
-        /// The moment within the shutter interval, from 0 to 1. Only moving instances read it.
+        /// The moment within the shutter interval, from 0 to 1. Only what moves reads it.
         pub time: f32x8,
         /// The lanes that hold rays. The others may hold anything.
         pub live: Mask8,

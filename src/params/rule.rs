@@ -56,6 +56,11 @@ pub fn fraction(value: &impl Numbers) -> Verdict {
     require(value.all(|number| (0.0..=1.0).contains(&number)), "a value from 0 to 1")
 }
 
+/// A colour that may be somewhat over 1, but is not on a scale of 255.
+pub fn not_levels(color: &impl Numbers) -> Verdict {
+    require(color.all(|number| number <= 10.0), "a colour on a scale from 0 to 1, not to 255")
+}
+
 /// Above 0 and below 180.
 pub fn opening_angle(value: &impl Numbers) -> Verdict {
     require(value.all(|number| number > 0.0 && number < 180.0), "an angle above 0 and below 180 degrees")

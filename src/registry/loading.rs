@@ -57,6 +57,9 @@ pub struct Loading<'a> {
     pub options: &'a LoadOptions,
     /// What the caller gets back.
     pub loaded: &'a mut Loaded,
+    /// The radiance that the file just loaded means by white. A format with units of its own sets it, and one that
+    /// includes other files divides their light by it.
+    pub white: f32,
     images: HashMap<PathBuf, Arc<Image>>,
     depth: usize,
     includes: usize,
@@ -66,7 +69,7 @@ pub struct Loading<'a> {
 impl<'a> Loading<'a> {
     /// Prepares to load into `world`.
     pub fn new(world: &'a mut World, registry: &'a Registry, options: &'a LoadOptions, loaded: &'a mut Loaded) -> Self {
-        Self { world, registry, options, loaded, images: HashMap::new(), depth: 0, includes: 0, copied: 0 }
+        Self { world, registry, options, loaded, white: 1.0, images: HashMap::new(), depth: 0, includes: 0, copied: 0 }
     }
 
     /// Loads a file of any format: the scene itself, or, when a format calls this, a part of it.

@@ -1,9 +1,9 @@
 //! The endless plane.
 
 use super::{Patch8, Shape};
-use crate::math::{Aabb, Ray8, Vec3, cross, dot, splat3, unit_or};
+use crate::math::{Aabb, Ray8, Vec3, cross, dot, normalize, splat3};
 use crate::params::rule::direction;
-use crate::simd::{Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Compare, Vec2x8, Vec3x8, f32x8, splat};
 
 crate::element! {
     /// An endless plane. A texture repeats on it once per unit of length, upright on a wall and towards -z on a floor.
@@ -40,8 +40,9 @@ impl Shape for Plane {
 
     #[inline(always)]
     fn mapping(&[point, normal]: &[Vec3x8; 2], patch: &Patch8) -> (Vec2x8, [Vec3x8; 2]) {
-        let level = splat3(Vec3::unit_x());
-        let right = unit_or(Vec3x8::new(normal.z, splat(0.0), -normal.x), level);
+        let (on_floor, on_wall) =
+            (splat3(Vec3::unit_x()) - normal * normal.x, Vec3x8::new(normal.z, splat(0.0), -normal.x));
+        let right = normalize(normal.y.abs().gt(0.8).select(on_floor, on_wall));
         let (down, offset) = (cross(right, normal), patch.position - point);
         (Vec2x8::new(dot(offset, right), dot(offset, down)), [right, down])
     }

@@ -2,15 +2,16 @@
 
 use super::{Space, Texture};
 use crate::math::{Surface8, Vec3, splat3};
+use crate::params::rule::not_levels;
 use crate::simd::{Compare, Mask8, Vec3x8, f32x8, i32x8};
 
 crate::element! {
     /// Cubes of two colours that fill space.
     pub struct Checker {
         /// The colour where the cube's three numbers have an even sum.
-        pub even: Vec3 = Vec3::broadcast(0.8),
+        pub even: Vec3 = Vec3::broadcast(0.8) => not_levels,
         /// The other colour.
-        pub odd: Vec3 = Vec3::broadcast(0.2),
+        pub odd: Vec3 = Vec3::broadcast(0.2) => not_levels,
         /// Cubes per unit of length.
         pub scale: f32 = 1.0,
         /// Is added to the point first. The default keeps planes at whole coordinates off the cubes' faces.

@@ -4,15 +4,16 @@ use bytemuck::cast;
 
 use super::{Space, Texture};
 use crate::math::{Surface8, Vec3, splat3, to_axes};
+use crate::params::rule::not_levels;
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, i32x8, permute, splat, u32x8};
 
 crate::element! {
     /// Perlin noise, as a blend between two colours.
     pub struct Noise {
         /// The colour at the bottom of the range.
-        pub low: Vec3 = Vec3::zero(),
+        pub low: Vec3 = Vec3::zero() => not_levels,
         /// The colour at the top.
-        pub high: Vec3 = Vec3::one(),
+        pub high: Vec3 = Vec3::one() => not_levels,
         /// Features per unit of length.
         pub scale: f32 = 1.0,
         /// Takes the absolute value of the noise, which makes veins, in place of shifting it to 0..1.

@@ -151,17 +151,19 @@ impl Paint8 {
 #[derive(Clone, Debug, Default)]
 pub struct Textures {
     list: Vec<TextureRef>,
-    numbers: HashMap<(usize, Purpose), u32>,
+    /// By address, with the texture that keeps the address from being used again.
+    numbers: HashMap<(usize, Purpose), (u32, TextureRef)>,
 }
 
 impl Textures {
     /// Counts from 1; 0 is no texture.
     fn number(&mut self, texture: Option<&TextureRef>, purpose: Purpose) -> u32 {
         let Some(texture) = texture else { return 0 };
-        *self.numbers.entry((Arc::as_ptr(texture).addr(), purpose)).or_insert_with(|| {
+        let known = self.numbers.entry((Arc::as_ptr(texture).addr(), purpose)).or_insert_with(|| {
             self.list.push(texture.adapted(purpose).unwrap_or_else(|| texture.clone()));
-            self.list.len() as u32
-        })
+            (self.list.len() as u32, texture.clone())
+        });
+        known.0
     }
 
     /// Whether nothing is textured.

@@ -23,7 +23,7 @@ const DEFAULT_WITHIN: f32 = 1.0;
 
 #[derive(clap::Args)]
 pub(super) struct DiffArgs {
-    /// A PNG, PPM, JPEG, HDR or EXR image
+    /// A PNG, PPM, JPEG, HDR, PFM or EXR image
     a: PathBuf,
     /// Another of the same size
     b: PathBuf,

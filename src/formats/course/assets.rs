@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::ids::Ids;
 use super::tree::{Node, Tree};
 use crate::diagnostic::{Error, Result};
+use crate::formats::models::named_files;
 use crate::image::Image;
 use crate::registry::Loading;
 
@@ -49,7 +50,11 @@ impl<'a, 'l> Assets<'a, 'l> {
         let names: Vec<_> = names.filter(|name| seen.insert(name.text())).collect();
         let read = |name: &Node| {
             let path = Loading::asset_path(self.scene, name.text());
-            self.loading.read(&path).map(|bytes| (path, bytes))
+            let bytes = self.loading.read(&path)?;
+            if name.is("plyFile") {
+                self.loading.loaded.named.extend(named_files(&path, &bytes));
+            }
+            Ok((path, bytes))
         };
         let decode = |file: Result<(PathBuf, Vec<u8>)>| {
             file.and_then(|(path, bytes)| decode(&path, &bytes).map_err(|error| error.in_file(&path)))
@@ -68,7 +73,10 @@ impl<'a, 'l> Assets<'a, 'l> {
         lists().try_for_each(|list| list.only("Image"))?;
         let names =
             Ids::read("Image", lists().flat_map(|list| list.all("Image")), |name| name.only("id").map(|()| name))?;
-        lists().flat_map(|list| list.all("Image")).for_each(|name| self.loading.mention(self.scene, name.text()));
+        lists()
+            .flat_map(|list| list.all("Image"))
+            .chain(tree.named("BackgroundTexture"))
+            .for_each(|name| self.loading.mention(self.scene, name.text()));
         let by_id = tree.named("ImageId").filter_map(|id| names.get(id.text()).copied());
         let by_name = textures().filter_map(|texture| texture.get("ImageName"));
         let used = by_id.chain(by_name.filter(|name| !matches!(name.text(), "perlin" | "checkerboard")));

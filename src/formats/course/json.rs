@@ -69,7 +69,9 @@ impl<'a> Reader<'a> {
         if key == "_data" {
             self.add_content(value)
         } else if let Some(items) = value.strip_prefix('[') {
-            if items.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-') {
+            if items.contains(',')
+                && items.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '-')
+            {
                 return self.add_content(value);
             }
             self.parse::<Vec<&RawValue>>(value)?.iter().try_for_each(|item| self.add(name.clone(), item.get(), true))

@@ -30,7 +30,6 @@ use transforms::Transforms;
 use tree::{Node, Tree};
 
 use crate::diagnostic::{Error, Result};
-use crate::formats::part::Part;
 use crate::registry::{Format, Loading, Registry, SceneFile};
 
 pub(super) fn register(registry: Registry) -> Registry {
@@ -67,9 +66,8 @@ impl Format for Syntax {
         let source = file.source();
         let tree = if *self == Self::Xml { xml::parse(&source.text) } else { json::parse(&source.text) };
         let tree = tree.map_err(|error| source.locate(error))?;
-        let part = (!file.is_root).then(|| Part::starting(loading.world));
         let outcome = spawn(&tree, *self, file, loading);
-        part.inspect(|part| part.dim(loading.world, 1.0 / cameras::WHITE));
+        loading.white = cameras::WHITE;
         tree.into_warnings().into_iter().for_each(|warning| loading.warn(&source, warning));
         outcome.map_err(|error| source.locate(error))
     }

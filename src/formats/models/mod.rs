@@ -7,7 +7,7 @@ mod parts;
 mod ply;
 mod stage;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -34,11 +34,20 @@ pub(super) fn register(registry: Registry) -> Registry {
 /// # Errors
 /// If the file is malformed, cut off or has no faces. The error names `path`, and the line if there is one.
 pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
-    if bytes.starts_with(b"ply") || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ply")) {
+    if is_ply(path, bytes) {
         return ply::read_mesh(path, bytes);
     }
     let source = Source::decode(path, bytes);
     obj::Geometry::read(&source.text).map(|geometry| geometry.mesh).map_err(|error| source.locate(error))
+}
+
+/// The images that belong to a model of which [`read_mesh`] takes only the geometry.
+pub(super) fn named_files(path: &Path, bytes: &[u8]) -> Vec<PathBuf> {
+    if is_ply(path, bytes) { ply::named_files(path, bytes) } else { obj::named_files(&Source::decode(path, bytes)) }
+}
+
+fn is_ply(path: &Path, bytes: &[u8]) -> bool {
+    bytes.starts_with(b"ply") || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ply"))
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use crate::diagnostic::{Error, Result, Span};
 use crate::material::Diffuse;
 use crate::params::Value;
 use crate::registry::{Kind, Loading};
-use crate::scene::{MaterialRef, MeshRef};
+use crate::scene::{Hidden, MaterialRef, MeshRef};
 use crate::shape::Mesh;
 
 /// The components that change the material beside them.
@@ -43,7 +43,10 @@ pub(super) fn check_uvs(world: &World, mapped: &HashMap<Entity, Span>) -> Result
         return Ok(());
     }
     let meshes = world.view::<&Mesh>();
-    let mut users = world.query::<(Entity, Option<&MeshRef>, Option<&MaterialRef>)>().with::<Or<&Mesh, &MeshRef>>();
+    let mut users = world
+        .query::<(Entity, Option<&MeshRef>, Option<&MaterialRef>)>()
+        .with::<Or<&Mesh, &MeshRef>>()
+        .without::<&Hidden>();
     let unmapped = users.iter().filter_map(|(entity, mesh, material)| {
         let span = mapped.get(&entity).or_else(|| mapped.get(&material?.0))?;
         meshes.get(mesh.map_or(entity, |mesh| mesh.0))?.uvs().is_none().then_some(span)

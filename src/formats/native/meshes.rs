@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::assets::Assets;
 use crate::diagnostic::{Error, Result};
-use crate::formats::models::read_mesh;
+use crate::formats::models::{named_files, read_mesh};
 use crate::math::{Vec2, Vec3};
 use crate::params::rule::require;
 use crate::params::{Element, Value};
@@ -103,11 +103,10 @@ impl MeshTable {
 fn from_file(name: &Value, smooth: Option<bool>, assets: &mut Assets) -> Result<Mesh> {
     let key = (assets.path(name)?, smooth);
     if !assets.mesh_files.contains_key(&key) {
-        let mesh = assets
-            .loading
-            .read(&key.0)
-            .and_then(|bytes| read_mesh(&key.0, &bytes))
-            .map_err(|error| error.or_at(name.span.clone()))?;
+        let blame = |error: Error| error.or_at(name.span.clone());
+        let bytes = assets.loading.read(&key.0).map_err(blame)?;
+        assets.loading.loaded.named.extend(named_files(&key.0, &bytes));
+        let mesh = read_mesh(&key.0, &bytes).map_err(blame)?;
         assets.mesh_files.insert(key.clone(), shaded(mesh, smooth));
     }
     Ok(assets.mesh_files[&key].clone())

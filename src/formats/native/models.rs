@@ -7,6 +7,7 @@ use hecs::{Entity, World};
 
 use super::assets::Assets;
 use crate::diagnostic::Result;
+use crate::light::{AmbientLight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, SpotLight};
 use crate::params::Value;
 use crate::registry::{Kind, Loading};
 use crate::scene::{Hidden, MaterialRef, Parent};
@@ -31,6 +32,8 @@ pub(super) fn load_all(entities: &[(Entity, &Value)], assets: &mut Assets) -> Re
             marked.extend(known);
             loading.load(&path).map_err(blame)?;
             let parts = newcomers(loading.world);
+            let white = std::mem::replace(&mut loading.white, 1.0);
+            parts.iter().filter(|_| white != 1.0).for_each(|&part| dim(loading.world, part, 1.0 / white));
             // What cannot be copied is read again.
             let copies = loading.duplicate(&parts, hosts.len() - 1).map_err(blame)?.unwrap_or_default();
             std::iter::once(parts).chain(copies).zip(&mut hosts).for_each(|(parts, host)| adopt(host, &parts, loading));
@@ -58,6 +61,18 @@ fn newcomers(world: &mut World) -> Vec<Entity> {
     let mut new: Vec<_> = world.query_mut::<Entity>().without::<&Known>().into_iter().collect();
     new.sort_by_key(|entity| entity.id());
     new
+}
+
+/// Multiplies all the light that an entity gives.
+fn dim(world: &World, entity: Entity, factor: f32) {
+    let Ok(entity) = world.entity(entity) else { return };
+    entity.get::<&mut PointLight>().into_iter().for_each(|mut own| own.intensity *= factor);
+    entity.get::<&mut SpotLight>().into_iter().for_each(|mut own| own.intensity *= factor);
+    entity.get::<&mut DirectionalLight>().into_iter().for_each(|mut own| own.irradiance *= factor);
+    entity.get::<&mut PanelLight>().into_iter().for_each(|mut own| own.radiance *= factor);
+    entity.get::<&mut AmbientLight>().into_iter().for_each(|mut own| own.radiance *= factor);
+    entity.get::<&mut EnvironmentMap>().into_iter().for_each(|mut own| own.scale *= factor);
+    entity.get::<&mut Emissive>().into_iter().for_each(|mut own| own.radiance.color *= factor);
 }
 
 /// Hangs a model's entities under `host`, whose material, if it has one, replaces theirs.

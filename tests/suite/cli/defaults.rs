@@ -14,15 +14,25 @@ fn an_image_that_the_scene_names_but_does_not_use_is_never_replaced() {
         <NearDistance>1</NearDistance><ImageResolution>2 2</ImageResolution><ImageName>m.png</ImageName>
         </Camera></Cameras></Scene>";
     let folder = Folder::with(&[("m.obj", TRIANGLE), ("m.png", "precious"), ("m.xml", course)]);
-    for library in ["newmtl a\nmap_Ks m.png", "newmtl a\nmap_Ka -s 2 2 m.png", "newmtl a\nnewmtl unused\nmap_Kd m.png"]
+    for library in ["newmtl a\nmap_Ks m.png", "newmtl a\nmap_Ka -odd 2 m.png", "newmtl a\nnewmtl unused\nmap_Kd m.png"]
     {
         folder.write("m.mtl", library);
         folder.fail("m.obj", 1, &["m.png", "would replace"]);
     }
     folder.fail("m.xml", 1, &["m.png", "would replace"]);
     folder.write("p.gltf", r#"{"asset": {"version": "2.0"}, "images": [{"uri": "%6d.png"}]}"#);
-    folder.write("m.toml", format!("{BALL}{SKY}model = 'p.gltf'"));
-    folder.fail("m.toml", 1, &["m.png", "would replace"]);
+    let ply = "ply\nformat ascii 1.0\ncomment TextureFile m.png\nelement vertex 3\nproperty float x\nproperty float y
+property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+    folder.write("m.ply", ply);
+    folder.fail("m.ply", 1, &["m.png", "would replace"]);
+    for line in ["model = 'p.gltf'", "mesh.file = 'm.obj'", "mesh.file = 'm.ply'"] {
+        folder.write("m.toml", format!("{BALL}{SKY}{line}"));
+        folder.fail("m.toml", 1, &["m.png", "would replace"]);
+    }
+    let objects = "<Materials><Material id='1'><DiffuseReflectance>1 1 1</DiffuseReflectance></Material></Materials>
+        <Objects><Mesh id='1'><Material>1</Material><Faces plyFile='m.ply'/></Mesh></Objects>";
+    folder.write("m.xml", format!("<Scene>{objects}{}", &course[course.find("<Cameras>").unwrap()..]));
+    folder.fail("m.xml", 1, &["m.png", "would replace"]);
     assert_eq!(folder.read("m.png"), b"precious");
 }
 
@@ -30,11 +40,13 @@ fn an_image_that_the_scene_names_but_does_not_use_is_never_replaced() {
 fn mtl_options_may_follow_the_name_and_byte_colours_are_refused() {
     let folder = Folder::with(&[("m.obj", TRIANGLE), ("a -b.ppm", "P3 2 1 255  255 0 0  0 0 255\n")]);
     let pictures =
-        ["map_Kd -s 3 3 -clamp on a -b.ppm", "map_Kd a -b.ppm -s 3 3 -clamp on", "map_Kd a -b.ppm"].map(|map| {
-            folder.write("m.mtl", format!("newmtl a\n{map}\n"));
-            folder.succeed("m.obj --size 16x16 --spp 1");
-            folder.read("m.png")
-        });
+        ["map_Kd -s 3 3 -clamp on a -b.ppm", "map_Kd \"./a -b.ppm\" -t 0 -s 3 3 -clamp on", "map_Kd a -b.ppm"].map(
+            |map| {
+                folder.write("m.mtl", format!("newmtl a\n{map}\n"));
+                folder.succeed("m.obj --size 16x16 --spp 1");
+                folder.read("m.png")
+            },
+        );
     assert!(pictures[0] == pictures[1] && pictures[0] != pictures[2]);
     folder.write("m.mtl", "newmtl a\nKd 255 128 0\n");
     folder.fail("m.obj", 1, &["m.mtl:2:", "from 0 to 1"]);
@@ -73,7 +85,10 @@ fn a_pfm_file_reads_back_as_its_exr_twin_does() {
     }
     folder.succeed("diff a.pfm a.exr --within 0");
     assert_eq!(folder.run("diff other.pfm a.exr --within 0").status, Some(1));
-    folder.write("cut.pfm", &folder.read("a.pfm")[..100]);
+    let whole = folder.read("a.pfm");
+    folder.write("padded.pfm", [&whole[..], b"\n"].concat());
+    folder.succeed("diff padded.pfm a.exr --within 0");
+    folder.write("cut.pfm", &whole[..whole.len() - 1]);
     folder.fail("diff cut.pfm a.exr", 1, &["cut.pfm", "too short"]);
 }
 

@@ -20,9 +20,13 @@ fn render(files: &[(&str, &str)], text: &str) -> Picture {
 #[test]
 fn an_image_on_a_plane_is_upright_and_not_mirrored() {
     let image = [("t.ppm", "P3 2 2 255  255 0 0  0 255 0  0 0 255  0 0 0\n")];
-    for (normal, up) in
-        [("0, 0, 1", "0, 1, 0"), ("1, 0, 0", "0, 1, 0"), ("0, 0, -1", "0, 1, 0"), ("0, 1, 0", "0, 0, -1")]
-    {
+    for (normal, up) in [
+        ("0, 0, 1", "0, 1, 0"),
+        ("1, 0, 0", "0, 1, 0"),
+        ("0, 0, -1", "0, 1, 0"),
+        ("0, 1, 0", "0, 0, -1"),
+        ("1e-6, 1, 0", "0, 0, -1"),
+    ] {
         let text = format!(
             "[render]\nsize = [2, 2]\nintegrator = 'whitted'\nsamples = 1
             [[entity]]\northographic.height = 1\ntransform = {{ translate = [{normal}], look_at = 0, up = [{up}] }}
@@ -63,6 +67,7 @@ fn what_would_do_nothing_or_look_wrong_is_refused_at_its_line() {
         ("mesh.icosphere = 1\ndiffuse.color.image.file = 't.ppm'", "no texture coordinates"),
         ("model = 'm.obj'\ndiffuse.color.image.file = 't.ppm'", "no texture coordinates"),
         ("sphere = {}\ndiffuse.color = [255, 128, 0]", "from 0 to 1"),
+        ("sphere = {}\ndiffuse.color.checker.even = [255, 128, 0]", "from 0 to 1"),
         ("sphere = {}\ndiffuse.color = 't.ppm'", "image.file"),
         ("name = 'm'\nmesh = 'm.obj'", "mesh.file"),
         ("name = 'm'\nsphere.radius = 0,5", "decimals with a point"),
@@ -109,12 +114,22 @@ fn paths_gain_no_energy_on_plain_phong_and_see_lamps_as_whitted_does() {
 }
 
 #[test]
+fn no_plain_phong_surface_returns_more_than_a_white_sky_gives() {
+    let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 1024");
+    for terms in ["specular = 1", "diffuse = 0.7, specular = 0.3", "diffuse = 3", "diffuse = 1, mirror = 0.5"] {
+        let picture =
+            render(&[], &format!("{view}{WALL}phong = {{ {terms} }}\n[[entity]]\nsky = {{ top = 1, bottom = 1 }}"));
+        assert!((0.7..1.01).contains(&picture.mean().x), "{terms}: {}", picture.mean().x);
+    }
+}
+
+#[test]
 fn a_part_brings_its_lights_in_the_units_of_the_scene() {
     let course = "<Scene><Lights><DirectionalLight id='1'><Direction>0 0 -1</Direction>
         <Radiance>255 255 255</Radiance></DirectionalLight></Lights></Scene>";
     let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"extensions": {"KHR_lights_punctual": {"light": 0}}}],
-        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "directional", "intensity": 50000}]}}}"#;
-    for (name, text, irradiance) in [("p.xml", course, 1.0), ("p.gltf", gltf, std::f32::consts::PI)] {
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "directional", "intensity": 1366}]}}}"#;
+    for (name, text, irradiance) in [("p.xml", course, 1.0), ("p.gltf", gltf, 2.0)] {
         // The scene's own light, which gives 0.7, stays as it is.
         let picture = render(&[(name, text)], &format!("{VIEW}{WALL}{HEADLAMP}[[entity]]\nmodel = '{name}'"));
         assert_near(picture.pixel(0, 0), [0.7 + 0.7 * irradiance / std::f32::consts::PI; 3], 1e-4);

@@ -44,7 +44,8 @@ pub(super) fn read(material: &Material, images: &Images) -> Result<(EntityBuilde
     let (mut entity, none) = (EntityBuilder::new(), Extensions::default());
     let reader = Reader { material, more: material.extensions.as_ref().unwrap_or(&none), images };
     let (color, alpha, image) = reader.base_color()?;
-    reader.cutout(alpha, image, &mut entity)?;
+    reader.cutout(alpha, &image, &mut entity)?;
+    let color = Paint { color, texture: shared(image) };
     if reader.more.unlit.is_some() {
         entity.add(Diffuse::new(color));
     } else {
@@ -61,6 +62,10 @@ pub(super) fn read(material: &Material, images: &Images) -> Result<(EntityBuilde
     }
     let alpha = valid(&material.alpha_mode, "alphaMode")? != AlphaMode::Opaque;
     Ok((entity, Needs { uv_set: sets.first().copied(), alpha }))
+}
+
+fn shared(image: ImageTexture) -> Option<TextureRef> {
+    image.file.is_some().then(|| Arc::new(image) as _)
 }
 
 fn unit_color(color: [f32; 3]) -> Vec3 {
@@ -80,30 +85,25 @@ impl Reader<'_> {
     }
 
     fn texture(&self, info: &Option<Info>, srgb: bool) -> Result<Option<TextureRef>> {
-        let image = self.image(info, srgb)?;
-        Ok(image.file.is_some().then(|| Arc::new(image) as _))
+        self.image(info, srgb).map(shared)
     }
 
-    fn base_color(&self) -> Result<(Paint, f32, ImageTexture)> {
+    fn base_color(&self) -> Result<(Vec3, f32, ImageTexture)> {
         let base = &self.material.pbr_metallic_roughness;
         let ([red, green, blue, alpha], info) = match &self.more.pbr_specular_glossiness {
             Some(glossy) => (glossy.diffuse_factor.0, &glossy.diffuse_texture),
             None => (base.base_color_factor.0, &base.base_color_texture),
         };
-        Ok((
-            Paint { color: unit_color([red, green, blue]), texture: self.texture(info, true)? },
-            alpha.clamp(0.0, 1.0),
-            self.image(info, true)?,
-        ))
+        Ok((unit_color([red, green, blue]), alpha.clamp(0.0, 1.0), self.image(info, true)?))
     }
 
-    fn cutout(&self, alpha: f32, image: ImageTexture, entity: &mut EntityBuilder) -> Result<()> {
+    fn cutout(&self, alpha: f32, image: &ImageTexture, entity: &mut EntityBuilder) -> Result<()> {
         let threshold = match valid(&self.material.alpha_mode, "alphaMode")? {
             AlphaMode::Opaque => return Ok(()),
             AlphaMode::Mask => Some(self.material.alpha_cutoff.unwrap_or_default().0.max(0.0)),
             AlphaMode::Blend => None,
         };
-        let texture = image.file.as_ref().is_some_and(|file| file.has_alpha()).then(|| Arc::new(image) as _);
+        let texture = image.file.as_ref().is_some_and(|file| file.has_alpha()).then(|| Arc::new(image.clone()) as _);
         if texture.is_some() || alpha < threshold.unwrap_or(1.0) {
             entity.add(Cutout { alpha, texture, threshold });
         }

@@ -18,7 +18,6 @@ use self::buffers::Buffers;
 use self::document::Document;
 use super::stage;
 use crate::diagnostic::{Error, Result, Source};
-use crate::formats::part::Part;
 use crate::registry::{Format, Loading, SceneFile};
 
 /// glTF 2.0. Each node becomes an entity.
@@ -40,16 +39,12 @@ impl Format for Gltf {
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let (json, binary) = if file.bytes.starts_with(b"glTF") { chunks(file.bytes)? } else { (file.bytes, None) };
         let source = Source::decode(file.path, json);
-        let part = (!file.is_root).then(|| Part::starting(loading.world));
         let outcome = Document::read(&source, loading).and_then(|document| {
             let buffers = Buffers::read(&document, binary, loading)?;
             nodes::spawn(&buffers, file.is_root, loading)
         });
         outcome.map_err(|error| source.locate(error))?;
-        match part {
-            None => stage::complete(loading),
-            Some(part) => stage::soften(&part, loading.world),
-        }
+        if file.is_root { stage::complete(loading) } else { Ok(()) }
     }
 }
 

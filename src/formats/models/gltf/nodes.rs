@@ -46,11 +46,13 @@ struct Spawner<'a, 'b> {
     /// The meshes in their own poses, which all nodes share.
     meshes: HashMap<usize, Primitives>,
     camera_names: HashSet<String>,
+    light_unit: f32,
 }
 
 /// Spawns the default scene, or else the first, or else every node.
-pub(super) fn spawn<'a>(buffers: &'a Buffers<'a>, with_cameras: bool, loading: &mut Loading) -> Result<()> {
+pub(super) fn spawn<'a>(buffers: &'a Buffers<'a>, is_root: bool, loading: &mut Loading) -> Result<()> {
     let document = buffers.document;
+    let lights = document.lights.indices().filter_map(|index| document.lights.get(index).ok());
     let mut spawner = Spawner {
         buffers,
         document,
@@ -60,13 +62,14 @@ pub(super) fn spawn<'a>(buffers: &'a Buffers<'a>, with_cameras: bool, loading: &
         materials: HashMap::new(),
         meshes: HashMap::new(),
         camera_names: HashSet::new(),
+        light_unit: if is_root { 1.0 } else { optics::to_watts(lights) },
     };
     spawner.hierarchy()?;
     let nodes: Vec<_> =
         document.nodes.indices().filter_map(|index| Some((index, spawner.placed[index.value()]?))).collect();
     spawner.materials(nodes.iter().map(|node| node.0))?;
     for (index, placed) in nodes {
-        document.nodes.with(index, |node| spawner.contents(node, placed, with_cameras))?;
+        document.nodes.with(index, |node| spawner.contents(node, placed, is_root))?;
     }
     Ok(())
 }
@@ -132,7 +135,7 @@ impl Spawner<'_, '_> {
     fn contents(&mut self, node: &Node, placed: Placed, with_cameras: bool) -> Result<()> {
         let (mut own, document) = (EntityBuilder::new(), self.document);
         if let Some(light) = node.extensions.as_ref().and_then(|more| more.khr_lights_punctual.as_ref()) {
-            document.lights.with(light.light, |light| optics::add_light(light, &mut own))?;
+            document.lights.with(light.light, |light| optics::add_light(light, self.light_unit, &mut own))?;
         }
         if let Some(index) = node.camera.filter(|_| with_cameras) {
             document.cameras.with(index, |camera| self.camera(camera, node, placed))?;

@@ -41,9 +41,15 @@ pub(super) fn add_camera(camera: &Camera, entity: &mut EntityBuilder) -> Result<
     Ok(())
 }
 
+/// What takes a file's lights into a scene in watts. glTF says candelas and lux, but many files hold watts already.
+pub(super) fn to_watts<'a>(mut lights: impl Iterator<Item = &'a Light>) -> f32 {
+    const LUMENS_PER_WATT: f32 = 683.0;
+    if lights.any(|light| light.intensity >= 600.0) { 1.0 / LUMENS_PER_WATT } else { 1.0 }
+}
+
 /// Lights shine along their node's -z. A light of no strength is left out.
-pub(super) fn add_light(light: &Light, entity: &mut EntityBuilder) -> Result<()> {
-    let (intensity, direction) = (light_color(light.color, light.intensity)?, -Vec3::unit_z());
+pub(super) fn add_light(light: &Light, unit: f32, entity: &mut EntityBuilder) -> Result<()> {
+    let (intensity, direction) = (light_color(light.color, light.intensity)? * unit, -Vec3::unit_z());
     match valid(&light.type_, "type")? {
         _ if intensity == Vec3::zero() => entity,
         Type::Directional => entity.add(DirectionalLight { direction, irradiance: intensity }),

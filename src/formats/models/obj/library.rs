@@ -1,11 +1,14 @@
 //! The statements of an MTL file.
 
+use std::path::PathBuf;
+
 use super::map::Map;
 use super::name_at;
 use crate::diagnostic::{Error, Result, Source, Span};
 use crate::files::line_end;
 use crate::formats::words::Words;
 use crate::math::Vec3;
+use crate::registry::Loading;
 
 /// Statements for effects that a path tracer works out for itself, or that the materials here have no layer for.
 const IGNORED: [&str; 24] = [
@@ -50,6 +53,7 @@ pub(super) struct Definition<'a> {
     pub illum: Option<i64>,
     pub ambient: Option<Vec3>,
     pub diffuse: Option<Vec3>,
+    pub diffuse_span: Span,
     pub specular: Option<Vec3>,
     pub emission: Option<Vec3>,
     pub filter: Option<Vec3>,
@@ -67,8 +71,6 @@ pub(super) struct Definition<'a> {
     pub normal_map: Option<Map<'a>>,
     pub roughness_map: Option<Map<'a>>,
     pub metallic_map: Option<Map<'a>>,
-    /// Every image that it names, used or not.
-    pub files: Vec<&'a str>,
 }
 
 impl<'a> Definition<'a> {
@@ -95,13 +97,9 @@ impl<'a> Definition<'a> {
     fn statement(&mut self, source: &'a Source, span: Span, mut words: Words, rest: &'a str) -> Result<()> {
         let (keyword, words) = (&source.text[span.clone()], &mut words);
         let map = |slot: &mut Option<Map<'a>>| Map::read(source, rest).map(|map| *slot = map);
-        let lower = keyword.to_ascii_lowercase();
-        if lower.starts_with("map_") || matches!(&*lower, "bump" | "norm" | "disp" | "decal" | "refl") {
-            self.files.extend(Map::read(source, rest).ok().flatten().map(|map| map.file));
-        }
-        match lower.as_str() {
+        match keyword.to_ascii_lowercase().as_str() {
             "ka" => self.ambient = Some(color(words)?),
-            "kd" => self.diffuse = Some(reflectance(words)?),
+            "kd" => (self.diffuse, self.diffuse_span) = (Some(color(words)?), source.span_of(rest)),
             "ks" => self.specular = Some(color(words)?),
             "ke" => self.emission = Some(color(words)?),
             "tf" | "kt" => self.filter = Some(color(words)?),
@@ -130,14 +128,20 @@ impl<'a> Definition<'a> {
     }
 }
 
-/// A [`color`] that may be somewhat over 1, as some programs write it, but not on the scale of bytes.
-fn reflectance(words: &mut Words) -> Result<Vec3> {
-    let start = words.clone();
-    let color = color(words)?;
-    if color.component_max() > 10.0 {
-        return Err(start.expected("a colour from 0 to 1").help("divide levels from 0 to 255 by 255"));
-    }
-    Ok(color)
+/// Every image that a library names, used or not, and however faulty the rest is.
+pub(super) fn images<'a>(source: &'a Source) -> impl Iterator<Item = PathBuf> + 'a {
+    let named = |line: &'a str| {
+        let keyword = line.split_ascii_whitespace().next()?;
+        let (lower, rest) = (
+            keyword.to_ascii_lowercase(),
+            name_at(&source.text, source.span_of(keyword).end..source.span_of(line).end),
+        );
+        if !lower.starts_with("map_") && !matches!(&*lower, "bump" | "norm" | "disp" | "decal" | "refl") {
+            return None;
+        }
+        Map::read(source, rest).map_or_else(|_| rest.split_ascii_whitespace().next_back(), |map| Some(map?.file))
+    };
+    source.text.split(['\n', '\r']).filter_map(named).map(|name| Loading::asset_path(source.path, name))
 }
 
 /// Three numbers, or one for a grey.

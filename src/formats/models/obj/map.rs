@@ -1,5 +1,7 @@
 //! An MTL texture statement: a file's name, with options before or after it.
 
+use std::path::Path;
+
 use crate::diagnostic::{Error, Result, Source};
 use crate::formats::words::Words;
 use crate::math::{Vec2, Vec3};
@@ -79,12 +81,11 @@ impl<'a> Map<'a> {
 
 /// A file's name, which may have blanks, without any options that follow its extension.
 fn before_options(text: &str) -> &str {
-    let is_option = |word: &str| HEEDED.contains(&word) || IGNORED.contains(&word);
-    let starts_option = |&at: &usize| text[at..].split_ascii_whitespace().next().is_some_and(is_option);
-    let dot = text.find('.').unwrap_or(text.len());
-    let mut dashes =
-        text.match_indices('-').map(|found| found.0).filter(|&at| at > dot && text[..at].ends_with([' ', '\t']));
-    dashes.find(starts_option).map_or(text, |at| text[..at].trim_end())
+    let ends_name = |word: &str| Path::new(word).extension().is_some();
+    let is_option = |word: &str| word == "-t" || HEEDED.contains(&word) || IGNORED.contains(&word);
+    let words = || text.split_ascii_whitespace();
+    let found = words().zip(words().skip(1)).find(|&(word, next)| ends_name(word) && is_option(next));
+    found.map_or(text, |(word, _)| &text[..word.as_ptr().addr() - text.as_ptr().addr() + word.len()])
 }
 
 /// The first two of one to three numbers.

@@ -11,6 +11,7 @@ use crate::formats::models::parts;
 use crate::light::Emissive;
 use crate::material::{BumpMap, Cutout, Diffuse, Glass, Metal, NormalMap, Pbr};
 use crate::math::{Surface8, Vec2, Vec3, dot, splat3};
+use crate::params::rule::not_levels;
 use crate::registry::Loading;
 use crate::shape::Mesh;
 use crate::simd::{Mask8, Vec3x8, f32x8, u32x8};
@@ -83,6 +84,8 @@ impl Translator<'_, '_> {
         let own = self.definition;
         let illum = own.illum.unwrap_or(2);
         let mut color = self.paint(own.diffuse, &own.diffuse_map, 0.7)?;
+        // Some programs write values somewhat over 1.
+        not_levels(&color).map_err(|wanted| Error::at(own.diffuse_span.clone(), format!("expected {wanted}")))?;
         color.color = color.color.min_by_component(Vec3::one());
         let has_maps = own.roughness_map.is_some() || own.metallic_map.is_some();
         let is_physical = own.from_blender || has_maps || own.roughness.or(own.metallic).is_some();

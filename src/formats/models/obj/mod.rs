@@ -8,6 +8,7 @@ mod material;
 mod smoothing;
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use hecs::EntityBuilder;
 
@@ -16,6 +17,7 @@ pub(super) use self::geometry::Geometry;
 use self::library::Definition;
 use super::{parts, stage};
 use crate::diagnostic::{Error, Result, Source, Span, near_miss, shortened};
+use crate::files::{self, line_end};
 use crate::registry::{Format, Loading, SceneFile};
 use crate::scene::Name;
 
@@ -53,8 +55,8 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let sources: Vec<_> = files.iter().flatten().map(|(path, bytes)| Source::decode(path, bytes)).collect();
     let mut definitions = HashMap::new();
     for library in &sources {
+        loading.loaded.named.extend(library::images(library));
         for definition in Definition::read_all(library).map_err(|error| library.locate(error))? {
-            definition.files.iter().for_each(|name| loading.mention(library.path, name));
             definitions.entry(definition.name).or_insert((library, definition));
         }
     }
@@ -117,8 +119,20 @@ fn library_names(list: &str) -> Vec<&str> {
     names.map(|name| name.trim_matches('"')).filter(|name| !name.is_empty()).collect()
 }
 
+/// The images that the libraries of an OBJ file name.
+pub(super) fn named_files(source: &Source) -> Vec<PathBuf> {
+    let (bytes, mut files) = (source.text.as_bytes(), Vec::new());
+    let starts = memchr::memmem::find_iter(bytes, "mtllib").filter(|&at| at == 0 || b"\n\r".contains(&bytes[at - 1]));
+    let lists = starts.map(|at| name_at(&source.text, at + "mtllib".len()..line_end(bytes, at)));
+    for name in lists.flat_map(library_names).collect::<HashSet<_>>() {
+        let path = Loading::asset_path(source.path, name);
+        files.extend(library::images(&Source::decode(&path, &files::read(&path).unwrap_or_default())));
+    }
+    files
+}
+
 /// A library's path and content.
-type File = (std::path::PathBuf, Vec<u8>);
+type File = (PathBuf, Vec<u8>);
 
 /// Reads each library once. One that does not exist gives a warning and `None`.
 fn read_libraries(source: &Source, names: &[&str], loading: &mut Loading) -> Result<Vec<Option<File>>> {

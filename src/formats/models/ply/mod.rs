@@ -5,7 +5,7 @@ mod header;
 mod record;
 mod values;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::body::Body;
 use self::header::{Encoding, Header};
@@ -36,6 +36,7 @@ impl Format for Ply {
 
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let (source, header, body) = read(file.path, file.bytes)?;
+        loading.loaded.named.extend(named_files(file.path, file.bytes));
         spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
         if file.is_root { stage::complete(loading) } else { Ok(()) }
     }
@@ -44,7 +45,6 @@ impl Format for Ply {
 fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading) -> Result<()> {
     let changes = std::mem::take(&mut body.texture_changes);
     let mesh = body.into_mesh()?;
-    header.textures.iter().for_each(|span| loading.mention(source.path, &source.text[span.clone()]));
     if header.textures.is_empty() || mesh.uvs().is_none() {
         loading.world.spawn((parts::neutral(&mesh), mesh));
         return Ok(());
@@ -92,6 +92,13 @@ fn read<'a>(path: &'a Path, bytes: &'a [u8]) -> Result<(Source<'a>, Header, Body
     };
     let body = body.map_err(|error| source.locate(error))?;
     Ok((source, header, body))
+}
+
+/// The images that a file's header names.
+pub(super) fn named_files(path: &Path, bytes: &[u8]) -> Vec<PathBuf> {
+    let source = Source::decode(path, split(bytes).0);
+    let names = Header::read(&source).into_iter().flat_map(|header| header.textures);
+    names.map(|span| Loading::asset_path(path, &source.text[span])).collect()
 }
 
 pub(super) fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {

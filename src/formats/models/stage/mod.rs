@@ -5,12 +5,11 @@ mod survey;
 
 use std::f32::consts::PI;
 
-use hecs::{Component, Entity, Or, World};
+use hecs::{Component, World};
 
 use self::survey::Survey;
 use crate::camera::{Orthographic, Perspective};
 use crate::diagnostic::{Error, Result};
-use crate::formats::part::Part;
 use crate::image::{Display, Image, ToneMap};
 use crate::light::{DirectionalLight, Emissive, EnvironmentMap, PointLight, Sky, SpotLight, brightness};
 use crate::math::{Transform, Vec3};
@@ -30,12 +29,11 @@ pub(super) fn default_settings() -> RenderSettings {
 pub(super) fn complete(loading: &mut Loading) -> Result<()> {
     let world = &mut *loading.world;
     propagate_transforms(world)?;
-    let all = Part::default();
-    let survey = Survey::of(world, &all);
+    let survey = Survey::of(world);
     if survey.bounds.is_empty() {
         return Err(Error::new("the model has no triangles to show"));
     }
-    let lamps = lamps(world, &all);
+    let lamps = lamps(world);
     let is_lit = !lamps.is_empty() || has::<DirectionalLight>(world) || has::<Emissive>(world);
     if !has::<Perspective>(world) && !has::<Orthographic>(world) {
         let mut settings = default_settings();
@@ -48,21 +46,7 @@ pub(super) fn complete(loading: &mut Loading) -> Result<()> {
     if !is_lit && !loading.options.lit {
         add_sky(world);
     }
-    if let Some(factor) = glare(world, &all, &survey) {
-        world.query_mut::<&mut RenderSettings>().into_iter().for_each(|own| own.display.exposure = factor.log2());
-    }
-    Ok(())
-}
-
-/// Dims the lights of a part of a scene by as much as its cameras would be stopped down if it stood alone.
-pub(super) fn soften(part: &Part, world: &mut World) -> Result<()> {
-    let mut lights = world.query::<Entity>().with::<Or<Or<&PointLight, &SpotLight>, &DirectionalLight>>();
-    if !lights.iter().any(|light| part.has(light)) {
-        return Ok(());
-    }
-    drop(lights);
-    propagate_transforms(world)?;
-    glare(world, part, &Survey::of(world, part)).inspect(|&factor| part.dim(world, factor));
+    expose(world, &survey, &lamps);
     Ok(())
 }
 
@@ -71,13 +55,15 @@ fn has<C: Component>(world: &World) -> bool {
 }
 
 /// The position and intensity of each point and spot light.
-fn lamps(world: &World, part: &Part) -> Vec<(Vec3, Vec3)> {
-    let mut query = world.query::<(Entity, &GlobalTransform, Or<&PointLight, &SpotLight>)>();
-    let placed = |(_, place, light): (_, &GlobalTransform, Or<&PointLight, &SpotLight>)| match light {
-        Or::Left(own) | Or::Both(own, _) => (place.transform.point(own.position), own.intensity),
-        Or::Right(own) => (place.transform.point(own.position), own.intensity),
-    };
-    query.iter().filter(|found| part.has(found.0)).map(placed).collect()
+fn lamps(world: &World) -> Vec<(Vec3, Vec3)> {
+    let mut lamps = Vec::new();
+    for (place, light) in world.query::<(&GlobalTransform, &PointLight)>().iter() {
+        lamps.push((place.transform.point(light.position), light.intensity));
+    }
+    for (place, light) in world.query::<(&GlobalTransform, &SpotLight)>().iter() {
+        lamps.push((place.transform.point(light.position), light.intensity));
+    }
+    lamps
 }
 
 /// A grey sky with a soft key light, both brightest over the viewer's left shoulder, so that the sides of a shape differ.
@@ -92,14 +78,17 @@ fn add_sky(world: &mut World) {
     world.spawn((Name::from("sky"), tilt, fill, EnvironmentMap::new(key.into())));
 }
 
-/// If the lights are too strong, the factor that makes a white surface in the middle of the model show as white.
-fn glare(world: &World, part: &Part, survey: &Survey) -> Option<f32> {
+/// Stops the cameras down until a white surface in the middle of the model shows as white.
+fn expose(world: &mut World, survey: &Survey, lamps: &[(Vec3, Vec3)]) {
     let nearest = survey.bounds.size().mag_sq() / 16.0;
-    let from_lamp = |(position, intensity): (Vec3, Vec3)| {
+    let from_lamp = |&(position, intensity): &(Vec3, Vec3)| {
         brightness(intensity) / (position - survey.bounds.center()).mag_sq().max(nearest)
     };
-    let mut suns = world.query::<(Entity, &DirectionalLight)>();
-    let from_afar = suns.iter().filter(|found| part.has(found.0)).map(|(_, light)| brightness(light.irradiance));
-    let irradiance: f32 = from_afar.chain(lamps(world, part).into_iter().map(from_lamp)).sum();
-    (irradiance > GLARE && irradiance.is_finite()).then(|| PI / irradiance)
+    let from_afar = world.query_mut::<&DirectionalLight>().into_iter().map(|light| brightness(light.irradiance));
+    let irradiance: f32 = from_afar.chain(lamps.iter().map(from_lamp)).sum();
+    if irradiance > GLARE && irradiance.is_finite() {
+        for settings in world.query_mut::<&mut RenderSettings>() {
+            settings.display.exposure = (PI / irradiance).log2();
+        }
+    }
 }

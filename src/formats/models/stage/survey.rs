@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use hecs::{Entity, Satisfies, World};
+use hecs::{Satisfies, World};
 use rayon::prelude::*;
 use ultraviolet::Vec4;
 use wide::f32x4;
 
-use crate::formats::part::Part;
 use crate::light::Emissive;
 use crate::math::{Aabb, Transform, Vec3};
 use crate::scene::{GlobalTransform, MaterialRef};
@@ -70,7 +69,7 @@ fn patches_of(mesh: &Mesh, run: usize) -> Vec<Patch> {
     positions.indices.par_chunks(run).with_min_len(256).map(|run| Patch::of(run, &positions.values)).collect()
 }
 
-/// A model's meshes, in world space.
+/// All of a world's meshes, in world space.
 pub(super) struct Survey {
     pub bounds: Aabb,
     pub patches: Vec<Patch>,
@@ -79,13 +78,11 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(world: &World, part: &Part) -> Self {
-        let mut query =
-            world.query::<(&Mesh, Option<&GlobalTransform>, Option<&MaterialRef>, Satisfies<&Emissive>, Entity)>();
-        let own: Vec<_> = query.iter().filter(|found| part.has(found.4)).collect();
-        let run = own.iter().map(|found| found.0.triangle_count()).sum::<usize>() / PATCHES + 1;
+    pub fn of(world: &World) -> Self {
+        let mut query = world.query::<(&Mesh, Option<&GlobalTransform>, Option<&MaterialRef>, Satisfies<&Emissive>)>();
+        let run = query.iter().map(|found| found.0.triangle_count()).sum::<usize>() / PATCHES + 1;
         let (mut known, mut patches, mut glowing) = (HashMap::new(), Vec::new(), Vec::new());
-        for (mesh, place, material, glows, _) in own {
+        for (mesh, place, material, glows) in query.iter() {
             let (transform, first) = (place.map_or(Transform::IDENTITY, |place| place.transform), patches.len());
             if transform.is_invertible() {
                 let own = known.entry(mesh.identity()).or_insert_with(|| patches_of(mesh, run));
