@@ -1,7 +1,7 @@
 //! Depth of field, for any projection.
 
 use crate::math::Ray8;
-use crate::params::rule::{not_negative, positive};
+use crate::params::rule::not_negative;
 use crate::sampling::uniform_disc;
 use crate::simd::{Vec2x8, Vec3x8, splat};
 
@@ -21,8 +21,8 @@ crate::element! {
     pub struct Lens {
         /// Its diameter, or the side of a square one; 0 is a pinhole.
         pub aperture: f32 = 0.0 => not_negative,
-        /// The distance along the view to the plane that is sharp.
-        pub focus: f32 = 1.0 => positive,
+        /// The distance along the view to the plane that is sharp; 0 finds what the middle of the picture shows.
+        pub focus: f32 = 0.0 => not_negative,
         /// Its outline.
         pub shape: Aperture = Aperture::Round,
     }

@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
             return Ok(Some(NOTHING_WRITTEN.to_owned()));
         }
         written?;
-        self.tidy();
+        self.tidy(true);
         Ok((progress.fraction() < 1.0).then(|| "stopped; the rest of the image is black".to_owned()))
     }
 
@@ -149,7 +149,7 @@ impl<'a> Job<'a> {
         let short = film.short_of(self.samples);
         let finished = !(progress.is_cancelled() && short.is_some()) && self.save_result(&film, progress, stats)?;
         if finished {
-            self.tidy();
+            self.tidy(short.is_none());
         } else {
             self.save_so_far(&film)?;
         }
@@ -204,9 +204,13 @@ impl<'a> Job<'a> {
         finish::save(picture, &self.plan.finish, &self.target.files).map(|()| true)
     }
 
-    /// Removes what a finished image leaves without a use. One that will be skipped is never resumed.
-    fn tidy(&self) {
-        let spent = self.target.unfinished.iter().chain(self.target.checkpoint.iter().filter(|_| self.plan.skips));
+    /// Removes what a finished image leaves without a use. One that has all its samples and will be skipped is never resumed.
+    fn tidy(&self, is_complete: bool) {
+        let spent = self
+            .target
+            .unfinished
+            .iter()
+            .chain(self.target.checkpoint.iter().filter(|_| self.plan.skips && is_complete));
         spent.for_each(|file| _ = std::fs::remove_file(file));
     }
 }

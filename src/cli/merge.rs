@@ -56,6 +56,7 @@ pub(super) fn run(args: &MergeArgs) -> Outcome {
     let (mut picture, mut finish) = ShardFile::join(&shards)?;
     args.check_finished(&shards)?;
     drop(shards);
+    outputs::check_formats(&args.output, picture.channel("A").is_some(), false)?;
 
     picture.display.exposure = args.exposure.unwrap_or(picture.display.exposure);
     picture.display.tonemap = args.tonemap.unwrap_or(picture.display.tonemap);
@@ -91,7 +92,7 @@ impl MergeArgs {
         let short =
             |shard: &ShardFile| Some(format!("`{}` stopped at {} samples", shown(&shard.path), shard.short_at?));
         let short: Vec<_> = shards.iter().filter_map(short).collect();
-        let error = Error::new(format!("not every shard is finished: {}", short.join(";\n")));
+        let error = Error::new(format!("not every shard is finished: {}", short.join("; ")));
         match (short.is_empty(), self.partial) {
             (true, _) => {}
             (false, true) => tell(error.as_warning()),

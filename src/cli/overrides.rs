@@ -6,37 +6,20 @@ use super::args::ViewArgs;
 use super::{Outcome, usage};
 use crate::Scene;
 use crate::camera::Perspective;
-use crate::flat::{FlatScene, View};
-use crate::math::{Ray8, Transform, Vec3};
-use crate::query::Schedule;
+use crate::flat::View;
+use crate::math::Transform;
 use crate::settings::Integrator;
 
 /// Samples per pixel when a flag brings randomness to a scene that asks for one.
 const SAMPLES_FOR_EFFECTS: u32 = 64;
 
-/// How far away the thing in the middle of the picture is.
-fn distance_ahead(scene: &FlatScene, camera: &Transform) -> Option<f32> {
-    let mut hits = Vec::new();
-    let rays = Ray8::pack(&[(camera.translation, camera.vector(-Vec3::unit_z()).normalized())]);
-    scene.closest_hits(&rays, &mut hits, Schedule::Auto, None);
-    hits[0].found().any().then(|| hits[0].t.to_array()[0])
-}
-
-/// The point that a camera is taken to be about: as near the scene's middle as its axis comes, unless that lies far
-/// beyond what it sees.
-pub(super) fn subject(scene: &FlatScene, camera: &Transform) -> Vec3 {
-    let forward = camera.vector(-Vec3::unit_z()).normalized();
-    let (middle, seen) = ((scene.bounds().center() - camera.translation).dot(forward), distance_ahead(scene, camera));
-    let plausible = middle > 0.0 && seen.is_none_or(|seen| (0.5 * seen..2.0 * seen).contains(&middle));
-    camera.translation + forward * if plausible { middle } else { seen.unwrap_or(1.0) }
-}
-
 pub(super) fn overridden(mut view: View, scene: &Scene, args: &ViewArgs) -> Outcome<View> {
     if args.eye.or(args.look_at).or(args.up).is_some() {
         let (eye, target) = (
             args.eye.unwrap_or(view.transform.translation),
-            args.look_at.unwrap_or_else(|| subject(scene.flat(), &view.transform)),
+            args.look_at.unwrap_or_else(|| view.subject(scene.flat())),
         );
+        view.target = Some(target);
         let upright = (eye != target && args.up.is_none()).then(|| Transform::looking_at(eye, target));
         let placed = upright.or_else(|| Transform::looking_along(eye, target - eye, args.up?));
         let handedness = Transform::scaling([if view.transform.mirrors() { -1.0 } else { 1.0 }, 1.0, 1.0]);
@@ -50,12 +33,12 @@ pub(super) fn overridden(mut view: View, scene: &Scene, args: &ViewArgs) -> Outc
     if args.aperture.or(args.focus).is_some() {
         let own = Some(view.lens).filter(|lens| lens.aperture > 0.0);
         let lens = own.or(scene.loaded.default_lens);
-        let aperture = args.aperture.or(lens.map(|lens| lens.aperture));
+        // The flags are in the scene's units, and a lens is in its camera's.
+        let [aperture, focus] = [args.aperture, args.focus].map(|length| Some(length? / view.forward().mag()));
+        let aperture = aperture.or(lens.map(|lens| lens.aperture));
         view.lens.aperture =
             aperture.ok_or_else(|| usage("--focus needs --aperture, since this camera has no lens"))?;
-        let ahead = || (subject(scene.flat(), &view.transform) - view.transform.translation).mag();
-        let seen = || distance_ahead(scene.flat(), &view.transform).unwrap_or_else(ahead);
-        view.lens.focus = args.focus.or(lens.map(|lens| lens.focus)).unwrap_or_else(seen);
+        view.lens.focus = focus.or(lens.map(|lens| lens.focus)).unwrap_or_else(|| view.autofocus(scene.flat()));
     }
 
     let settings = &mut view.settings;

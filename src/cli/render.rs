@@ -187,7 +187,7 @@ impl RenderArgs {
         }
         let mut views = views::select(scene, &self.scene.scene, &flags)?;
         for (view, count) in views.iter_mut().filter_map(|view| Some((view, self.turntable?))) {
-            let pivot = flags.look_at.unwrap_or_else(|| super::overrides::subject(scene.flat(), &view.transform));
+            let pivot = view.subject(scene.flat());
             // The camera's right is level, so the scene's vertical is the axis most like its up.
             let (up, axes) = (view.transform.vector(Vec3::unit_y()), [Vec3::unit_z(), Vec3::unit_y()]);
             let level =

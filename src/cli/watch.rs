@@ -21,17 +21,21 @@ pub(super) fn run(args: &RenderArgs, scene: &mut Scene) -> Outcome {
     let (sender, events) = channel();
     let mut watcher = notify::recommended_watcher(sender).map_err(|cause| cannot_watch(&cause))?;
     let mut inputs = HashSet::new();
-    // Folders are watched, not files, since many editors save by replacing the file.
+    // Folders are watched, not files, since many editors save by replacing the file. A folder may be replaced too, so
+    // each is watched anew every time, and a missing one through the nearest that exists.
     let mut watch = |paths: &[PathBuf], inputs: &mut HashSet<PathBuf>| {
-        for file in paths.iter().map(|path| identity(path)).filter(|file| inputs.insert(file.clone())) {
-            if let Some(folder) = file.parent().filter(|folder| folder.is_dir()) {
-                watcher.watch(folder, RecursiveMode::NonRecursive).map_err(|cause| cannot_watch(&cause))?;
+        inputs.extend(paths.iter().filter_map(|path| std::path::absolute(identity(path)).ok()));
+        let folders = inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()));
+        for folder in folders.collect::<HashSet<_>>() {
+            match watcher.watch(folder, RecursiveMode::NonRecursive) {
+                Err(cause) if folder.is_dir() => return Err(cannot_watch(&cause)),
+                _ => {}
             }
         }
-        Ok::<_, Error>(())
+        Ok(())
     };
-    watch(std::slice::from_ref(&args.scene.scene), &mut inputs)?;
     loop {
+        watch(std::slice::from_ref(&args.scene.scene), &mut inputs)?;
         let loaded = render::load(args, scene);
         watch(&scene.loaded.inputs, &mut inputs)?;
         match loaded.and_then(|stats| render::render_all(args, scene, stats)) {
@@ -42,8 +46,8 @@ pub(super) fn run(args: &RenderArgs, scene: &mut Scene) -> Outcome {
             }
             Err(stopped) => return Err(stopped),
         }
-        let touches_input =
-            |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| inputs.contains(path));
+        let leads_to_input = |path: &PathBuf| inputs.iter().any(|input| input.starts_with(path));
+        let touches_input = |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(leads_to_input);
         events
             .iter()
             .flatten()

@@ -14,8 +14,7 @@ mod sparse;
 mod triangle_lights;
 mod triangle_surface;
 mod veil;
-
-use std::sync::Arc;
+mod view;
 
 pub(crate) use emission::Emission8;
 pub(crate) use finishes::Finishes;
@@ -31,28 +30,10 @@ use sparse::Sparse;
 pub(crate) use triangle_lights::TriangleLights;
 pub(crate) use triangle_surface::Plane8;
 pub(crate) use veil::Veil;
+pub use view::View;
 
-use crate::camera::{Camera, Lens};
-use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform, Vec3};
-use crate::settings::RenderSettings;
+use crate::math::{Aabb, Hit8, Ray8, Surface8, Vec3};
 use crate::texture::Textures;
-
-/// One camera with everything that decides its picture.
-#[derive(Clone)]
-pub struct View {
-    /// The entity's name, or its number among the cameras, from 1.
-    pub name: String,
-    /// The projection.
-    pub camera: Arc<dyn Camera>,
-    /// From the camera's space to the world.
-    pub transform: Transform,
-    /// How far it moves while the shutter is open.
-    pub motion: Vec3,
-    /// Depth of field.
-    pub lens: Lens,
-    /// Size, samples and the rest.
-    pub settings: RenderSettings,
-}
 
 /// A world, flattened for rendering.
 #[derive(Default)]

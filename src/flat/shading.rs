@@ -48,6 +48,7 @@ pub(super) trait Shader {
     fn branches(&self, surface: &Surface8, random: (&Sampler8, u32), whitted: bool) -> Option<[Branch8; 2]>;
     fn glossy(&self, surface: &Surface8) -> Mask8;
     fn surplus(&self) -> f32x8;
+    fn unbranched(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8;
 }
 
 struct Bound<'a, M: Material> {
@@ -82,6 +83,10 @@ impl<M: Material> Shader for Bound<'_, M> {
 
     fn spread(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
         M::spread(&self.wide, surface, *to_light)
+    }
+
+    fn unbranched(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
+        M::unbranched(&self.wide, surface, *to_light)
     }
 
     #[inline]
@@ -186,6 +191,11 @@ impl<'a> Shading<'a> {
     #[inline(always)]
     pub fn spread(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
         self.ask(|shader| shader.spread(surface, to_light))
+    }
+
+    #[inline(always)]
+    pub fn unbranched(&self, surface: &Surface8, to_light: &Vec3x8) -> Vec3x8 {
+        self.ask(|shader| shader.unbranched(surface, to_light))
     }
 
     #[inline(always)]

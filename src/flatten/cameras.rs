@@ -8,7 +8,7 @@ use super::{Draft, visible};
 use crate::camera::{Camera, Lens};
 use crate::diagnostic::Result;
 use crate::flat::View;
-use crate::scene::{GlobalTransform, Name};
+use crate::scene::{GlobalTransform, Name, Subject};
 use crate::settings::RenderSettings;
 
 pub(crate) fn flatten_cameras<C: Camera + Clone>(world: &World, draft: &mut Draft) -> Result<()> {
@@ -16,15 +16,19 @@ pub(crate) fn flatten_cameras<C: Camera + Clone>(world: &World, draft: &mut Draf
     for (entity, place, (camera, lens, settings)) in visible(query.iter()) {
         let (lens, settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
         let (camera, &GlobalTransform { transform, motion, .. }) = (Arc::new(camera.clone()), place);
-        draft.views.push((entity, View { name: String::new(), camera, transform, motion, lens, settings }));
+        let target = world.get::<&Subject>(entity).ok().map(|subject| transform.point(subject.0));
+        draft.views.push((entity, View { name: String::new(), camera, transform, motion, target, lens, settings }));
     }
     Ok(())
 }
 
 pub(super) fn finish(world: &World, draft: &mut Draft) {
     draft.views.sort_by_key(|(entity, _)| entity.id());
-    for (number, (entity, view)) in (1_u32..).zip(draft.views.drain(..)) {
+    for (number, (entity, mut view)) in (1_u32..).zip(draft.views.drain(..)) {
         let name = world.get::<&Name>(entity).map_or_else(|_| number.to_string(), |name| name.0.clone());
+        if view.lens.aperture > 0.0 && view.lens.focus == 0.0 {
+            view.lens.focus = view.autofocus(&draft.scene);
+        }
         draft.scene.views.push(View { name, ..view });
     }
 }

@@ -36,6 +36,7 @@ pub(crate) fn flatten_lights<L: Light>(world: &World, draft: &mut Draft) -> Resu
             if place.motion != Vec3::zero() {
                 draft.scene.lights.motions.set(draft.powers.len() as u32, splat3(place.motion));
             }
+            draft.distant.extend(L::DISTANT.then_some(draft.powers.len()));
             draft.add_source(entity, table.push(&light.wide(&place.transform)), light.power(radius), L::EXTENDED);
         }
         draft.scene.lights.groups.push((Box::new(LightTable::<L>(table)), draft.powers.len() as u32));
@@ -52,6 +53,7 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
         let placed = PlacedEnvironment { environment: Arc::new(environment.clone()), turn, light };
         if light.is_some() {
             let power = (PI * draft.scene_radius()).powi(2) * environment.mean();
+            draft.distant.push(draft.powers.len());
             draft.add_source(entity, 0, power, true);
             draft.scene.lights.groups.push((Box::new(placed.clone()), draft.powers.len() as u32));
         } else {
@@ -63,9 +65,24 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
     Ok(())
 }
 
+/// Power counts all of a lamp's light, but only the part of a distant light that meets the scene's box, which leaves out
+/// endless floors. So distant lights get a quarter of the samples, unless they are a hundred times too faint for that.
+fn favour_distant(draft: &mut Draft) {
+    let distant: f32 = draft.distant.iter().map(|&light| draft.powers[light]).sum();
+    if distant > 0.0 {
+        let factor = ((draft.powers.iter().sum::<f32>() - distant) / (3.0 * distant)).clamp(1.0, 100.0);
+        draft.distant.iter().for_each(|&light| draft.powers[light] *= factor);
+    }
+}
+
 pub(super) fn finish(world: &World, draft: &mut Draft) {
     let mut ambient = world.query::<(Entity, Option<&GlobalTransform>, &AmbientLight)>();
-    draft.scene.lights.ambient = visible(ambient.iter()).iter().map(|(_, _, light)| light.radiance).sum();
+    draft.scene.lights.ambient = visible(ambient.iter())
+        .iter()
+        .filter(|found| found.1.transform.is_invertible())
+        .map(|(_, _, light)| light.radiance)
+        .sum();
+    favour_distant(draft);
     draft.scene.lights.by_power = Distribution::new(&draft.powers, draft.powers.len());
     let total: f64 = draft.powers.iter().copied().map(f64::from).sum();
     super::mesh_lights::share_out_power(draft, total as f32);

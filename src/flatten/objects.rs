@@ -6,6 +6,7 @@ use super::Draft;
 use crate::diagnostic::{Error, Result};
 use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8};
 use crate::light::{Emissive, brightness};
+use crate::material::Cutout;
 use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{MaterialRef, label};
 use crate::simd::{Lanes, Mask8};
@@ -16,7 +17,9 @@ pub(super) struct Glow {
     pub object: u32,
     /// Its row among the emissions.
     pub emitter: u32,
+    /// On average over its holes.
     pub radiance: Vec3,
+    pub is_solid: bool,
     pub two_sided: bool,
     pub motion: Vec3,
 }
@@ -77,12 +80,15 @@ impl<'w> ObjectWriter<'w> {
                 ..Lanes::ZERO
             };
             emitter = scene.lights.emissions.push(&row);
-            if radiance.texture.is_none() {
+            let cutout = self.world.get::<&Cutout>(owner).ok();
+            let solid = cutout.as_ref().map_or(Some(1.0), |cutout| cutout.even_share());
+            if let Some(solid) = solid.filter(|&solid| solid > 0.0 && radiance.texture.is_none()) {
                 self.glows.push(Glow {
                     entity,
                     object: objects.list.len() as u32,
                     emitter,
-                    radiance: radiance.color,
+                    radiance: radiance.color * solid,
+                    is_solid: solid == 1.0,
                     two_sided,
                     motion,
                 });

@@ -65,7 +65,8 @@ fn add_lights<'a, S: Shape>(glows: impl Iterator<Item = (&'a Glow, &'a Placed<S>
     let (lights, mut group) = (&mut draft.scene.lights, ShapeLights::default());
     let first = lights.next_number();
     for (glow, Placed { shape, placement }) in glows {
-        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0) else { continue };
+        // Sampling finds only a shape's near side, and the far one shows through holes.
+        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && glow.is_solid) else { continue };
         let transform = placement.as_ref().map_or(Transform::IDENTITY, |placement| placement.0);
         let row = group.push(shape, ball, &transform, glow.radiance);
         let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);

@@ -19,6 +19,8 @@ crate::element! {
 impl Light for DirectionalLight {
     type Wide = [Vec3x8; 2];
 
+    const DISTANT: bool = true;
+
     fn wide(&self, transform: &Transform) -> [Vec3x8; 2] {
         [-transform.vector(self.direction).normalized(), self.irradiance].map(splat3)
     }

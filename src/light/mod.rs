@@ -28,6 +28,9 @@ pub trait Light: Element {
     /// Whether the light has a size. If not, it gets no random numbers, and its shadows are traced as beams.
     const EXTENDED: bool = false;
 
+    /// Whether it is endlessly far away, and so lights all of space alike.
+    const DISTANT: bool = false;
+
     /// This light, placed in the world, in all eight lanes.
     fn wide(&self, transform: &Transform) -> Self::Wide;
 

@@ -31,9 +31,17 @@ crate::element! {
     pub struct Cutout {
         /// The chance that a ray is stopped.
         pub alpha: f32 = 1.0 => fraction,
-        /// Its alpha multiplies that chance. An image without any gives its grey.
+        /// Its alpha multiplies that chance. A texture without any gives its grey.
         pub texture: Option<TextureRef> = None,
         /// Makes the surface solid from this alpha up, and absent below it.
         pub threshold: Option<f32> = None,
+    }
+}
+
+impl Cutout {
+    /// The chance that a ray is stopped, if that is the same everywhere.
+    pub fn even_share(&self) -> Option<f32> {
+        let share = self.threshold.map_or(self.alpha, |threshold| if self.alpha < threshold { 0.0 } else { 1.0 });
+        self.texture.is_none().then_some(share)
     }
 }

@@ -108,6 +108,12 @@ pub trait Material: Element {
         Self::branches(materials, surface, random)
     }
 
+    /// What is left of the spread part for lights that [`whitted_branches`](Self::whitted_branches) can find too.
+    #[inline(always)]
+    fn unbranched(materials: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
+        Self::spread(materials, surface, to_light)
+    }
+
     /// What fills objects of this material, if rays can enter them.
     fn medium(&self) -> Option<Medium> {
         None

@@ -63,6 +63,31 @@ impl Pbr8 {
         Layers8 { facets, ratio, shares, chances: weights.map(|weight| weight / total) }
     }
 
+    /// The share of the reflection that Whitted tracing shows as a mirror image.
+    #[inline(always)]
+    fn polish(&self) -> f32x8 {
+        clamp(splat(1.0) - self.roughness.color.y * 2.0, 0.0, 1.0)
+    }
+
+    /// The spread part, with only the shares `kept` of its reflection and its transmission.
+    #[inline(always)]
+    fn lobes(&self, surface: &Surface8, to_light: Vec3x8, kept: Option<[f32x8; 2]>) -> Vec3x8 {
+        let layers = self.layers(surface);
+        let (Layers8 { facets, ratio, shares: [metal, diffuse, clear], .. }, one) = (&layers, splat(1.0));
+        let (light, (cosine, mirrored)) = (dot(facets.normal, to_light), facets.reflection(to_light));
+        let (unmasked, (through_cosine, through)) = (facets.unmasked(light), self.passage(&layers, to_light));
+        let (mirrored, through) = kept.map_or((mirrored, through), |kept| (mirrored * kept[0], through * kept[1]));
+        let coat = (one - *metal) * reflected_share(cosine.abs(), *ratio);
+        // The base gets what the coat lets in from the viewer's side, so that the two never add up to more than 1.
+        let matte = *diffuse * (one - reflected_share(facets.view, *ratio)) * light.fast_max(splat(0.0)) * FRAC_1_PI;
+        let base = (*clear * (one - reflected_share(through_cosine.abs(), *ratio)) * unmasked).mul_add(through, matte);
+        map3(
+            self.color.color,
+            #[inline(always)]
+            |color| (metal.mul_add(optics::schlick(color, cosine), coat) * unmasked).mul_add(mirrored, color * base),
+        )
+    }
+
     /// The cosine on the facet that lets light through to `direction`, and the density of sampling that.
     #[inline(always)]
     fn passage(&self, layers: &Layers8, direction: Vec3x8) -> (f32x8, f32x8) {
@@ -103,19 +128,12 @@ impl Material for Pbr {
 
     #[inline]
     fn spread(pbr: &Pbr8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-        let layers = pbr.layers(surface);
-        let (Layers8 { facets, ratio, shares: [metal, diffuse, clear], .. }, one) = (&layers, splat(1.0));
-        let (light, (cosine, mirrored)) = (dot(facets.normal, to_light), facets.reflection(to_light));
-        let (unmasked, (through_cosine, through)) = (facets.unmasked(light), pbr.passage(&layers, to_light));
-        let coat = (one - *metal) * reflected_share(cosine.abs(), *ratio);
-        // The base gets what the coat lets in from the viewer's side, so that the two never add up to more than 1.
-        let matte = *diffuse * (one - reflected_share(facets.view, *ratio)) * light.fast_max(splat(0.0)) * FRAC_1_PI;
-        let base = (*clear * (one - reflected_share(through_cosine.abs(), *ratio)) * unmasked).mul_add(through, matte);
-        map3(
-            pbr.color.color,
-            #[inline(always)]
-            |color| (metal.mul_add(optics::schlick(color, cosine), coat) * unmasked).mul_add(mirrored, color * base),
-        )
+        pbr.lobes(surface, to_light, None)
+    }
+
+    fn unbranched(pbr: &Pbr8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
+        let followed = (!surface.last_bounce).keep(splat(1.0));
+        pbr.lobes(surface, to_light, Some([splat(1.0) - pbr.polish() * followed, splat(1.0) - followed]))
     }
 
     #[inline]
@@ -145,10 +163,7 @@ impl Material for Pbr {
         let mirror = map3(pbr.color.color, |color| metal * optics::schlick(color, facets.view) + (one - metal) * coat);
         let onwards = pbr.solid.select(facets.bounce(facets.normal, Mask8::ALL, ratio), -facets.to_viewer);
         Some([
-            Branch8 {
-                direction: reflect(facets.to_viewer, facets.normal),
-                weight: mirror * clamp(one - pbr.roughness.color.y * 2.0, 0.0, 1.0),
-            },
+            Branch8 { direction: reflect(facets.to_viewer, facets.normal), weight: mirror * pbr.polish() },
             Branch8 { direction: onwards, weight: pbr.color.color * (clear * (one - coat)) },
         ])
     }

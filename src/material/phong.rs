@@ -16,7 +16,7 @@ crate::choice! {
         Blinn = "blinn",
         /// A power of the cosine between the view and the light's mirror direction.
         Phong = "phong",
-        /// Blinn's lobe as a microfacet distribution, with masking and a conductor's Fresnel term.
+        /// Blinn's lobe as a microfacet distribution, with masking and a conductor's Fresnel term. Always modified and normalized.
         TorranceSparrow = "torrance_sparrow",
     }
 }

@@ -11,7 +11,7 @@ crate::element! {
     /// A `phong` surface that adds a reflection by Schlick's Fresnel term and, unless opaque, a refraction.
     /// Objects may nest, and under Whitted tracing they only dim the shadows that they cast.
     pub struct Translucent {
-        /// The local terms and the reflection's tint.
+        /// The local terms and the reflection's tint and roughness.
         pub base: Phong = Phong { mirror: Vec3::one(), ..Phong::default() },
         /// The share of the unreflected light that it stops.
         pub opacity: Vec3 = Vec3::one() => fraction,
@@ -37,7 +37,7 @@ impl Material for Translucent {
     spread_like_base!(|surface: &Surface8| surface.live);
 
     #[inline(always)]
-    fn branches(own: &Translucent8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
+    fn branches(own: &Translucent8, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
         let (normal, clear) = (surface.facing_normal(), any_positive(own.clarity));
         let ratio = surface.outside().select(surface.outer_ior / own.ior, own.ior / surface.outer_ior);
         let near = dot(normal, surface.to_viewer);
@@ -46,7 +46,7 @@ impl Material for Translucent {
         let (passing, trapped) = (own.clarity * (splat(1.0) - fresnel), cosines[1].le(0.0));
         Some([
             Branch8 {
-                direction: reflect(surface.to_viewer, normal),
+                direction: optics::roughen(reflect(surface.to_viewer, normal), own.base.roughness, random),
                 weight: own.base.mirror * fresnel + trapped.keep(passing),
             },
             Branch8 {

@@ -112,6 +112,8 @@ impl dyn Resolver + '_ {
         let found =
             self.resolve(TypeId::of::<T>(), value).transpose().map_err(|error| error.or_at(value.span.clone()))?;
         let found = found.and_then(|found| found.downcast().ok());
-        found.map(|found| *found).ok_or_else(|| Error::at(value.span.clone(), "nothing can be named here"))
+        found
+            .map(|found| *found)
+            .ok_or_else(|| Error::at(value.span.clone(), "a texture or a file cannot be given here, only numbers"))
     }
 }

@@ -6,7 +6,7 @@ use hecs::{Component, Entity, EntityBuilderClone, EntityRef};
 
 use super::Loading;
 use crate::diagnostic::{Error, Result};
-use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Transform};
+use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Subject, Transform};
 use crate::shape::Mesh;
 
 /// How many entities copying may add to a scene, which a few small files could otherwise make astronomical.
@@ -19,9 +19,10 @@ pub(super) fn copy<C: Component + Clone>(from: EntityRef, to: &mut EntityBuilder
 }
 
 /// The components that are not registered types.
-const OWN: [Copier; 9] = [
+const OWN: [Copier; 10] = [
     copy::<Mesh>,
     copy::<Transform>,
+    copy::<Subject>,
     copy::<Name>,
     copy::<Parent>,
     copy::<MaterialRef>,

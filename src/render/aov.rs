@@ -15,7 +15,7 @@ crate::choice! {
         Albedo = "albedo",
         /// The shading normal in world space, turned to the camera
         Normal = "normal",
-        /// The distance from the camera
+        /// The distance from the camera, from the first sample
         Depth = "depth",
         /// The entity's id plus 1, from the first sample
         Entity = "entity",
@@ -24,8 +24,8 @@ crate::choice! {
     }
 }
 
-/// The one channel that is not averaged.
-pub(super) const ENTITY: &str = "entity.Y";
+/// The channels that are not averaged, since a mean across an outline would describe neither side.
+pub(super) const UNAVERAGED: [&str; 2] = ["depth.Z", "entity.Y"];
 
 impl Aov {
     /// The names of its channels.
@@ -33,8 +33,8 @@ impl Aov {
         match self {
             Self::Albedo => &["albedo.R", "albedo.G", "albedo.B"],
             Self::Normal => &["normal.X", "normal.Y", "normal.Z"],
-            Self::Depth => &["depth.Z"],
-            Self::Entity => &[ENTITY],
+            Self::Depth => &UNAVERAGED[..1],
+            Self::Entity => &UNAVERAGED[1..],
             Self::Cost => &["cost.Y"],
         }
     }
@@ -66,6 +66,7 @@ impl Guides {
         for (index, (sample, packet)) in jobs.enumerate() {
             let (rays, hits) = (&primary.rays[index], self.hits[index]);
             let (found, mut planes) = (hits.found(), sums.iter_mut());
+            let first = found & Mask8::splat(sample == 0);
             let mut add = |lanes: Mask8, values: &[f32x8]| {
                 values
                     .iter()
@@ -84,11 +85,11 @@ impl Guides {
                         add(found, &to_axes(if found.any() { albedo(tracer, primary, index) } else { Vec3x8::ZERO }))
                     }
                     Aov::Normal => add(found, &to_axes(tracer.surface.facing_normal())),
-                    Aov::Depth => add(found, &[hits.t]),
+                    Aov::Depth => add(first, &[hits.t]),
                     Aov::Entity => {
                         // The low half of an entity's bits is its id.
                         let id = |object| tracer.scene.entity_bits(object).map_or(0.0, |bits| bits as u32 as f32 + 1.0);
-                        add(found & Mask8::splat(sample == 0), &[tracer.surface.object.to_array().map(id).into()]);
+                        add(first, &[tracer.surface.object.to_array().map(id).into()]);
                     }
                     Aov::Cost => add(rays.live, &[self.cost(tracer, rays)]),
                 }

@@ -60,7 +60,7 @@ impl Film {
     }
 
     fn plane(&self, channel: usize) -> Vec<f32> {
-        let (crop, averaged) = (self.crop, self.channels[channel] != aov::ENTITY);
+        let (crop, averaged) = (self.crop, !aov::UNAVERAGED.contains(&self.channels[channel]));
         let (width, ([_, first_band], [across, _])) = (crop.width as usize, crop.tiles());
         let mut values = large_zeroed(width * crop.height as usize);
         let top_rows = ((first_band + 1) * SIDE - crop.y).min(crop.height) as usize;

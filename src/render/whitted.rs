@@ -206,7 +206,11 @@ impl Whitted {
                     let (group, rows) = (&tracer.scene.lights.groups[group].0, u32x8::splat(source.first_row));
                     incident.light *= group.magnification(rows, &incident.direction);
                 }
-                (incident, tracer.shading.spread(surface, &incident.direction) * incident.light)
+                let value = match source.extended && incident.density.gt(0.0).any() {
+                    true => tracer.shading.unbranched(surface, &incident.direction),
+                    false => tracer.shading.spread(surface, &incident.direction),
+                };
+                (incident, value * incident.light)
             }
             None => gather_environment(tracer, source.first_row as usize, &random),
         };
@@ -268,7 +272,8 @@ impl Whitted {
 
 /// Light from an environment, along directions that the current packet's materials pick.
 fn gather_environment(tracer: &Tracer, environment: usize, random: &Vec2x8) -> (Incident8, Vec3x8) {
-    let response = tracer.shading.scatter(&tracer.surface, random);
+    let mut response = tracer.shading.scatter(&tracer.surface, random);
+    response.value = tracer.shading.unbranched(&tracer.surface, &response.direction);
     let (radiance, _) = tracer.scene.lights.escaped(response.direction).nth(environment).unwrap_or(Lanes::ZERO);
     (
         Incident8 { density: response.density, ..Incident8::from_afar(response.direction, radiance) },

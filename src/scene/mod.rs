@@ -30,6 +30,10 @@ pub struct MaterialRef(pub Entity);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshRef(pub Entity);
 
+/// The point that a camera is about, in its own space. A turntable goes around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Subject(pub Vec3);
+
 /// Leaves an entity and its descendants out of the picture. Others may still use its mesh or material.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hidden;

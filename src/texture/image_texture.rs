@@ -63,7 +63,7 @@ crate::element! {
         pub file: Option<Arc<Image>> = None,
         /// Whether its levels are sRGB colours. Normals, heights, roughness and other numbers are always read as they are.
         pub srgb: bool = true,
-        /// Raises the values to this power.
+        /// Raises the values to this power, except in a bump map.
         pub gamma: f32 = 1.0 => positive,
         /// Multiplies the values.
         pub scale: Vec3 = Vec3::one(),

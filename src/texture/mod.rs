@@ -22,10 +22,9 @@ pub trait Texture: std::fmt::Debug + Send + Sync + 'static {
     /// The colour at eight points. Lanes outside `on` may hold anything, NaN included.
     fn color(&self, surface: &Surface8, on: Mask8) -> Vec3x8;
 
-    /// The opacity at eight points, from 0 to 1.
+    /// The opacity at eight points, from 0 to 1. By default it is the grey of the colour.
     fn alpha(&self, surface: &Surface8, on: Mask8) -> f32x8 {
-        let _ = (surface, on);
-        splat(1.0)
+        dot(self.color(surface, on), Vec3x8::one()) / 3.0
     }
 
     /// Whether it is laid out by texture coordinates, which a mesh must then have.

@@ -140,6 +140,9 @@ impl SlurmArgs {
     /// Loads the scene and checks the outputs, so that mistakes show now and not after a wait in the queue.
     fn survey(&self, args: &RenderArgs, registry: Registry) -> Outcome<Survey> {
         args.check_denoiser()?;
+        if self.keep && args.has_several_frames() {
+            return Err(usage("--keep needs a single frame; finished frames of an animation are skipped, not resumed"));
+        }
         let (mut scene, frame) = (Scene::with_registry(registry), *args.frame_numbers().start());
         render::load(args, &mut scene)?;
         views::update(&mut scene, &args.scene.scene, frame)?;

@@ -1,13 +1,14 @@
 //! Making sure that finishes and textures have something to act on.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use hecs::{Entity, Or, World};
 
 use crate::diagnostic::{Error, Result, Span};
 use crate::material::Diffuse;
 use crate::params::Value;
-use crate::registry::{Kind, Loading};
+use crate::registry::{Kind, Loading, Registry};
 use crate::scene::{Hidden, MaterialRef, MeshRef};
 use crate::shape::Mesh;
 
@@ -25,7 +26,9 @@ pub(super) fn complete(entity: Entity, table: &Value, is_shared: bool, loading: 
     if has(Kind::Material) {
         return Ok(());
     }
-    let has_surface = is_shared || has(Kind::Shape) || table.get("mesh").is_some();
+    // The system of an outside component may yet give the entity a surface.
+    let may_be_surface = |key: &str| key == "mesh" || is_outside(key, loading);
+    let has_surface = is_shared || has(Kind::Shape) || entries.iter().any(|own| may_be_surface(&own.key));
     if !has_surface || finish.is_some() && table.get("material").is_some() {
         let error =
             Error::at(first.span.clone(), format!("`{}` has no material of its own entity to change", first.key));
@@ -35,6 +38,11 @@ pub(super) fn complete(entity: Entity, table: &Value, is_shared: bool, loading: 
         _ = loading.world.insert_one(entity, Diffuse::default());
     }
     Ok(())
+}
+
+fn is_outside(key: &str, loading: &Loading) -> bool {
+    static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::with_builtin_types);
+    loading.registry.component_type(key).is_some() && BUILT_IN.component_type(key).is_none()
 }
 
 /// Refuses a mesh without texture coordinates under a texture that needs them. `mapped` tells where entities name one.

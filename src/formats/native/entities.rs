@@ -11,11 +11,11 @@ use super::{coats, keyframes};
 use crate::diagnostic::{Error, Result};
 use crate::params::{Data, Element, Entry, Param, Value};
 use crate::registry::Kind;
-use crate::scene::{Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Transform};
+use crate::scene::{Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Subject, Transform};
 use crate::settings::RenderSettings;
 
 /// The keys of an entity that are not registered types.
-const OWN_KEYS: [&str; 9] =
+pub(super) const OWN_KEYS: [&str; 9] =
     ["name", "parent", "transform", "material", "mesh", "model", "hidden", "dynamic", "keyframes"];
 
 struct Spawner<'a, 'l> {
@@ -143,7 +143,13 @@ impl<'a> Spawner<'a, '_> {
             }
         }
         if let Some(value) = table.get("transform").or(table.get("keyframes")) {
-            components.add::<Transform>(placement.transform().map_err(|error| error.or_at(value.span.clone()))?);
+            let transform: Transform = placement.transform().map_err(|error| error.or_at(value.span.clone()))?;
+            if let Some((target, back)) =
+                placement.look_at.filter(|_| is_camera).and_then(|at| Some((at, transform.inverse()?)))
+            {
+                components.add(Subject(back.point(target)));
+            }
+            components.add(transform);
         }
         settings.map(|settings| components.add(settings));
         let world = &mut *self.assets.loading.world;

@@ -77,6 +77,10 @@ pub(super) fn read(
         let ease = key.get("ease").map_or(Ok(Ease::Linear), |ease| Ease::read(ease, &mut ()))?;
         frames.push(frame);
         for component in entries.iter().filter(|entry| entry.key != "frame" && entry.key != "ease") {
+            if component.key != "transform" && super::entities::OWN_KEYS.contains(&&*component.key) {
+                let error = Error::at(component.span.clone(), format!("`{}` cannot be animated", component.key));
+                return Err(error.help("keyframes change `transform`, and the numbers of components"));
+            }
             let parameters = &mut components.entry(&component.key).or_insert((component, BTreeMap::new())).1;
             for Entry { key, value, .. } in component.value.table()? {
                 let keys = parameters.remove(key.as_str()).map(|keys| keys.key(frame, value.clone(), ease));

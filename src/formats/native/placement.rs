@@ -18,7 +18,7 @@ crate::element! {
         /// What `angle` turns about.
         axis: Vec3 = Vec3::unit_y() => direction,
         /// Turns -z towards this point.
-        look_at: Option<Vec3> = None,
+        pub look_at: Option<Vec3> = None,
         /// With `look_at`: the way +y leans. By default it is up.
         up: Option<Vec3> = None,
         /// Moves.

@@ -93,6 +93,22 @@ fn a_pfm_file_reads_back_as_its_exr_twin_does() {
 }
 
 #[test]
+fn depth_is_never_a_mean_with_the_void() {
+    let folder = Folder::with(&[("a.toml", &format!("{BALL}{SKY}"))]);
+    folder.succeed("a.toml --spp 16 --size 32x32 --aov depth -o a.pfm");
+    let depth = raypack::image::Picture::read_pfm(&folder.read("a-depth.pfm")).unwrap().unwrap();
+    let seen: Vec<_> = depth.channels[0].values.iter().filter(|&&depth| depth > 0.0).collect();
+    assert!(seen.len() > 50 && seen.iter().all(|&depth| (4.0..5.0).contains(depth)));
+}
+
+#[test]
+fn a_frame_that_the_time_limit_cuts_short_keeps_its_checkpoint() {
+    let folder = Folder::with(&[("a.toml", &format!("{BALL}{SKY}"))]);
+    folder.succeed("a.toml --size 256x256 --spp 1000000 --time-limit 0.05s --skip-existing --checkpoint kept");
+    assert_eq!(folder.names(), ["a.png", "a.toml", "kept"]);
+}
+
+#[test]
 fn types_shows_the_defaults_that_a_nested_table_really_has() {
     let folder = Folder::with(&[]);
     assert!(folder.succeed("types conductor").stdout.contains("mirror = 1 "));

@@ -309,4 +309,8 @@ fn watching_survives_a_broken_save_and_follows_assets() {
     let second = image_after("rendered");
     folder.write("parts/t.obj", "v 0 0 2\nv 2 0 2\nv 0 2 2\nf 1 2 3\n");
     assert!(first != second && second != image_after("rendered"));
+    std::fs::remove_dir_all(folder.path("parts")).unwrap();
+    image_after("the last image stays");
+    folder.write("parts/t.obj", "v 0 0 2\nv 1 0 2\nv 0 1 2\nf 1 2 3\n");
+    assert_eq!(image_after("rendered"), second);
 }

@@ -68,6 +68,7 @@ fn mistakes_show_before_submitting() {
     folder.fail("slurm --tasks 2 --dry-run s.toml --spp 0", 2, &["--spp"]);
     folder.fail("slurm --tasks 2 --dry-run s.toml --shard 1/2", 2, &["itself"]);
     folder.fail("slurm --tasks 2 --dry-run s.toml -o floor.ppm", 1, &["which belongs to the scene"]);
+    folder.fail("slurm --tasks 2 --dry-run --keep s.toml --frames 0..1", 2, &["--keep needs a single frame"]);
     assert_eq!(folder.names(), ["floor.ppm", "s.toml"]);
     let run = folder.command("slurm --tasks 2 s.toml").env("PATH", folder.path("none")).output().unwrap();
     assert!(run.status.code() == Some(1) && String::from_utf8_lossy(&run.stderr).contains("cannot run sbatch"));

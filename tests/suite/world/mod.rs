@@ -1,6 +1,7 @@
 //! The entity world: hierarchy, incremental updates, outside types and the native format.
 
 mod extending;
+mod lighting;
 mod native;
 mod surfaces;
 

@@ -5,13 +5,14 @@ use raypack::prelude::*;
 use crate::support::{Folder, assert_near};
 
 /// Looks down -z at the square from -1 to 1, with a pixel for each quarter of it.
-const VIEW: &str = "[render]\nsize = [2, 2]\nintegrator = 'whitted'\nsamples = 1
+pub(super) const VIEW: &str = "[render]\nsize = [2, 2]\nintegrator = 'whitted'\nsamples = 1
     [[entity]]\northographic.height = 2\ntransform.translate = [0, 0, 5]\n";
-const WALL: &str = "[[entity]]\nplane.normal = [0, 0, 1]\n";
-const HEADLAMP: &str = "[[entity]]\ndirectional_light = { direction = [0, 0, -1], irradiance = 3.14159265 }\n";
+pub(super) const WALL: &str = "[[entity]]\nplane.normal = [0, 0, 1]\n";
+pub(super) const HEADLAMP: &str =
+    "[[entity]]\ndirectional_light = { direction = [0, 0, -1], irradiance = 3.14159265 }\n";
 const SQUARE: &str = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n";
 
-fn render(files: &[(&str, &str)], text: &str) -> Picture {
+pub(super) fn render(files: &[(&str, &str)], text: &str) -> Picture {
     let folder = Folder::with(files);
     folder.write("a.toml", text);
     Scene::load(folder.path("a.toml")).unwrap().render().unwrap()
@@ -69,6 +70,7 @@ fn what_would_do_nothing_or_look_wrong_is_refused_at_its_line() {
         ("sphere = {}\ndiffuse.color = [255, 128, 0]", "from 0 to 1"),
         ("sphere = {}\ndiffuse.color.checker.even = [255, 128, 0]", "from 0 to 1"),
         ("sphere = {}\ndiffuse.color = 't.ppm'", "image.file"),
+        ("sphere = {}\nkeyframes = [{ frame = 0, hidden = true }]", "cannot be animated"),
         ("name = 'm'\nmesh = 'm.obj'", "mesh.file"),
         ("name = 'm'\nsphere.radius = 0,5", "decimals with a point"),
         ("name = 'm'\nmodel = \"C:\\Users\\m.obj\"", "single quotes"),
@@ -95,43 +97,24 @@ fn motion_carries_a_model_and_adds_up_through_parents() {
 }
 
 #[test]
-fn a_moving_lamp_lights_from_its_whole_way() {
-    // From a height of 1 to 2 straight above, the mean of 1 / height² is ½.
-    let view = VIEW.replace("samples = 1", "samples = 1024\nantialias = false").replace("[2, 2]", "[1, 1]");
-    let lamp = "[[entity]]\npoint_light = { position = [0, 0, 1], intensity = 3.14159265 }\nmotion.shift = [0, 0, 1]";
-    assert_near(render(&[], &format!("{view}{WALL}{lamp}")).pixel(0, 0), [0.35; 3], 2e-3);
-}
-
-#[test]
-fn paths_gain_no_energy_on_plain_phong_and_see_lamps_as_whitted_does() {
-    let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 256");
-    let wall = format!("{WALL}phong.diffuse = 0.5\n");
-    assert_near(render(&[], &format!("{view}{wall}{HEADLAMP}")).mean(), [std::f32::consts::FRAC_PI_2; 3], 1e-3);
-    for sky in ["sky = { top = 1, bottom = 1 }", "environment_map.file = 't.ppm'"] {
-        let picture = render(&[("t.ppm", "P3 1 1 255  255 255 255\n")], &format!("{view}{wall}[[entity]]\n{sky}"));
-        assert_near(picture.mean(), [0.5; 3], 0.02);
+fn a_lens_without_a_focus_finds_it_at_any_scale() {
+    for scale in [1.0, 4.0] {
+        let text = format!(
+            "[[entity]]\nperspective = {{}}\nlens.aperture = 0.1\ntransform = {{ scale = {scale}, translate = [0, 0, 8] }}\n{WALL}"
+        );
+        assert_eq!(Scene::from_bytes("a.toml", text).unwrap().update().unwrap().views()[0].lens.focus, 8.0 / scale);
     }
 }
 
 #[test]
-fn no_plain_phong_surface_returns_more_than_a_white_sky_gives() {
-    let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 1024");
-    for terms in ["specular = 1", "diffuse = 0.7, specular = 0.3", "diffuse = 3", "diffuse = 1, mirror = 0.5"] {
-        let picture =
-            render(&[], &format!("{view}{WALL}phong = {{ {terms} }}\n[[entity]]\nsky = {{ top = 1, bottom = 1 }}"));
-        assert!((0.7..1.01).contains(&picture.mean().x), "{terms}: {}", picture.mean().x);
-    }
-}
-
-#[test]
-fn a_part_brings_its_lights_in_the_units_of_the_scene() {
-    let course = "<Scene><Lights><DirectionalLight id='1'><Direction>0 0 -1</Direction>
-        <Radiance>255 255 255</Radiance></DirectionalLight></Lights></Scene>";
-    let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"extensions": {"KHR_lights_punctual": {"light": 0}}}],
-        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "directional", "intensity": 1366}]}}}"#;
-    for (name, text, irradiance) in [("p.xml", course, 1.0), ("p.gltf", gltf, 2.0)] {
-        // The scene's own light, which gives 0.7, stays as it is.
-        let picture = render(&[(name, text)], &format!("{VIEW}{WALL}{HEADLAMP}[[entity]]\nmodel = '{name}'"));
-        assert_near(picture.pixel(0, 0), [0.7 + 0.7 * irradiance / std::f32::consts::PI; 3], 1e-4);
+fn a_camera_is_about_its_target_or_else_the_scene_and_not_a_distant_floor() {
+    for (aim, wanted) in [("look_at = [0, 1, 2]", [0.0, 1.0, 2.0]), ("rotate = [-0.1, 0, 0]", [0.0, 1.0, 0.0])] {
+        let text = format!(
+            "[[entity]]\nperspective = {{}}\ntransform = {{ translate = [0, 1, 7], {aim} }}\n[[entity]]\nplane = {{}}
+            [[entity]]\nsphere.center = [-2, 1, 0]\n[[entity]]\nsphere.center = [2, 1, 0]"
+        );
+        let mut scene = Scene::from_bytes("a.toml", text).unwrap();
+        let flat = scene.update().unwrap();
+        assert_near(flat.views()[0].subject(flat), wanted, 0.02);
     }
 }
