@@ -1,8 +1,8 @@
 """Checks that raypack's time and memory grow in step with its input, and that it starts quickly.
 
 Each input is generated in a temporary folder (up to 400 MB), at a tenth of its size and at full size, and rendered by
-a whole process. A peak below this script's own, about 35 MB, shows as that. The exit status is 1 if a figure is past
-its limit. It needs numpy.
+a whole process, of which the fastest of five counts. A peak below this script's own, about 35 MB, shows as that.
+The exit status is 1 if a figure is past its limit. It needs numpy.
 """
 
 import math
@@ -20,6 +20,8 @@ import numpy as np
 from harness import Array, Cost, argument_parser, run, write_geometry, write_rows
 
 MAX_GROWTH, MAX_BYTES_A_TRIANGLE, MAX_STARTUP = 12, 200, 3
+# A virtual machine's first touch of memory that it has given back to its host can double the time of a large input.
+RUNS = 5
 LIGHTS, LIGHTS_SIDE, LIGHTS_SPP = 10_000, 256, 64
 ONE_RAY = ("--integrator", "whitted", "--spp", "1")
 
@@ -106,7 +108,8 @@ def measure(binary: Path, scene: Input, count: int) -> Cost:
         # Written by another process, or this one's peak memory would be charged to raypack.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(scene.write, Path(folder, scene.file), count).result()
-        cost = run([binary, "render", scene.file, "-o", "out.png", *scene.options], Path(folder))
+        command: list[str | Path] = [binary, "render", scene.file, "-o", "out.png", *scene.options]
+        cost = min((run(command, Path(folder)) for _ in range(RUNS)), key=lambda own: own.wall)
     print(f"  {count:11,} {scene.unit:9} {cost.wall:7.3f} s  CPU {cost.cpu:7.3f} s  {cost.peak_bytes / 1e6:6.0f} MB")
     return cost
 

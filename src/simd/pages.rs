@@ -50,15 +50,17 @@ pub fn tune_allocator() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         /// The highest threshold that glibc accepts.
-        const LARGEST_KEPT: i32 = 32 << 20;
-        // SAFETY: `mallopt` takes the allocator's lock, and these two values only steer later requests.
+        const HEAP: i32 = 32 << 20;
+        /// Keeping larger blocks would add half to the peak of a million triangles.
+        const LARGEST_KEPT: i32 = 8 << 20;
+        // SAFETY: `mallopt` takes the allocator's lock, and these values only steer later requests.
         #[expect(unsafe_code, reason = "there is no safe way to set these")]
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_KEPT);
-            libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGEST_KEPT);
-        }
+        let set = |parameter, value| _ = unsafe { libc::mallopt(parameter, value) };
+        set(libc::M_MMAP_THRESHOLD, HEAP);
+        set(libc::M_TRIM_THRESHOLD, 2 * HEAP);
         // The advice outlasts the block. Small scenes stay within its start, and so never wait for a huge page.
-        let mut heap = Vec::<u8>::with_capacity(LARGEST_KEPT as usize - HUGE_PAGE);
+        let mut heap = Vec::<u8>::with_capacity(HEAP as usize - HUGE_PAGE);
         prefer_huge_pages(&mut heap.spare_capacity_mut()[HUGE_PAGE / 2..]);
+        set(libc::M_MMAP_THRESHOLD, LARGEST_KEPT);
     }
 }
