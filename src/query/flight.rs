@@ -29,6 +29,19 @@ pub(super) trait PackedLeaves {
 
     /// One ray against one leaf.
     fn test(&self, leaf: usize, ray: &[f32; 8], counter: &mut impl Counter, filtered: bool) -> Crossing8;
+
+    /// For primitives that a ray can cross more than once: moves the `rejected` lanes of `crossing` on to the first
+    /// later crossing that `offer` accepts, and returns those that found one.
+    #[inline(always)]
+    fn look_further(
+        &self,
+        _leaf: usize,
+        _ray: &[f32; 8],
+        _rejected: (&mut Crossing8, Mask8),
+        _offer: impl FnMut(&Crossing8) -> Mask8,
+    ) -> Mask8 {
+        Mask8::NONE
+    }
 }
 
 #[inline(always)]
@@ -152,7 +165,14 @@ impl Flight {
             let ((leaves, instance), row) = (geometry(slot), &self.rows[slot]);
             let mut crossing = leaves.test(leaf, row.as_array_ref(), pass, filtered);
             crossing.hit.instance = u32x8::splat(instance);
-            let accepted = pass.accept(&crossing, splat(self.walker.limit(slot)), u32x8::splat(ray_number(row) as u32));
+            let (limit, ray) = (splat(self.walker.limit(slot)), u32x8::splat(ray_number(row) as u32));
+            let mut accepted = pass.accept(&crossing, limit, ray);
+            if filtered {
+                let rejected = !accepted & crossing.hit.t.lt(limit);
+                accepted |= leaves.look_further(leaf, row.as_array_ref(), (&mut crossing, rejected), |later| {
+                    pass.accept(later, limit, ray)
+                });
+            }
             *found_lanes = accepted.bits().into();
             if !ANY {
                 let Hit8 { t, u, v, primitive, .. } = crossing.hit;

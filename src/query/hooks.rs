@@ -13,7 +13,8 @@ pub struct Candidates8 {
     pub ray: u32x8,
     /// Where and what it hits.
     pub hit: Hit8,
-    /// Hits exactly on an edge, which the triangle across that edge reports too. Skip these to count crossings.
+    /// Hits exactly on an edge, which the triangle across that edge reports too, and a ray's later hits on the same
+    /// shape. Skip these to count each thing once.
     pub repeated: Mask8,
 }
 
@@ -25,7 +26,7 @@ pub trait Hooks: Counter {
         false
     }
 
-    /// Returns the candidates that count as hits. Each pair of a ray and a primitive is offered at most once.
+    /// Returns the candidates that count as hits. Each crossing of a ray and a primitive is offered at most once.
     #[inline(always)]
     fn filter(&mut self, candidates: &Candidates8) -> Mask8 {
         candidates.live

@@ -34,6 +34,7 @@ pub(crate) struct Pass<'a, H: ?Sized, const ANY: bool> {
 }
 
 /// The outcome of eight tests of a ray against a primitive, before the ray's extent is considered.
+#[derive(Clone, Copy)]
 pub(crate) struct Crossing8 {
     pub inside: Mask8,
     pub hit: Hit8,

@@ -7,12 +7,15 @@ use super::flight::{self, PackedLeaves};
 use super::schedule::Crossing8;
 use super::{Counter, Hooks, Kernels, Pass};
 use crate::bvh::{Beam, Bounds, Boxes8, Bvh, PADDING};
-use crate::math::{Aabb, Hit8, Ray8, Transform, Vec3};
+use crate::math::{Aabb, Hit8, Ray8, Transform, Vec3, dot, max_component};
 use crate::shape::Shape;
 use crate::simd::{Compare, Lanes, Mask8, Table, collect_large, f32x8, per_lane, set_bits, splat, u32x8};
 
 /// Up to this many shapes are tested one by one against whole packets, with no tree.
 const FEW_SHAPES: usize = 8;
+
+/// How often a ray may pass through one shape's holes. A torus needs four.
+const MOST_CROSSINGS: usize = 16;
 
 /// A shape in the world.
 #[derive(Clone, PartialEq)]
@@ -111,6 +114,16 @@ impl<S: Shape> ShapeBvh<S> {
         }
     }
 
+    /// One ray, in the own space of each shape of a leaf.
+    #[inline(always)]
+    fn ray_in_leaf(&self, leaf: usize, ray: &[f32; 8], live: Mask8) -> Ray8 {
+        let mut rays = plain_rays(per_lane(|field| splat(ray[field])));
+        if let Some(entries) = self.packed_entries.get(leaf) {
+            Ray8 { origin: rays.origin, direction: rays.direction, .. } = entries.enter(&rays, self.moving);
+        }
+        Ray8 { live, ..rays }
+    }
+
     #[inline(always)]
     fn one(&self, id: u32) -> One<'_, S> {
         One { id, shape: self.shapes.splat(id), all: self }
@@ -145,7 +158,14 @@ impl<S: Shape> One<'_, S> {
         }
         let t = S::intersect(&self.shape, &rays);
         if (live & t.le(hits.t)).any() {
-            pass.record(packet, crossing(live, t, u32x8::splat(self.id)), hits);
+            let mut first = crossing(live, t, u32x8::splat(self.id));
+            pass.record(packet, first, hits);
+            if pass.filters() {
+                let rejected = t.lt(hits.t);
+                later_crossings::<S>(&self.shape, &rays, (&mut first, rejected), |later| {
+                    pass.record(packet, *later, hits)
+                });
+            }
         }
     }
 }
@@ -153,6 +173,31 @@ impl<S: Shape> One<'_, S> {
 #[inline(always)]
 fn crossing(inside: Mask8, t: f32x8, primitive: u32x8) -> Crossing8 {
     Crossing8 { inside, hit: Hit8 { t, primitive, ..Hit8::ZERO }, repeated: Mask8::NONE }
+}
+
+/// As [`PackedLeaves::look_further`]: a shape's far side shows where a filter has cut its near one away.
+#[inline(never)]
+fn later_crossings<S: Shape>(
+    shapes: &S::Wide,
+    rays: &Ray8,
+    (crossing, rejected): (&mut Crossing8, Mask8),
+    mut offer: impl FnMut(&Crossing8) -> Mask8,
+) -> Mask8 {
+    let (mut open, mut accepted) = (crossing.inside & rejected & crossing.hit.t.gt(0.0), Mask8::NONE);
+    for _ in 1..MOST_CROSSINGS {
+        if open.none() {
+            break;
+        }
+        let (t, patch) = (crossing.hit.t, S::patch(shapes, rays.at(crossing.hit.t)));
+        let clearance = max_component(patch.position.abs()).mul_add(splat(4.0 * f32::EPSILON), patch.error * 2.0);
+        let origin = patch.position + patch.normal * clearance.copysign(dot(patch.normal, rays.direction));
+        let later = t + S::intersect(shapes, &Ray8 { origin, live: open, ..*rays });
+        open &= later.gt(t) & later.lt(f32::MAX);
+        (crossing.inside, crossing.repeated, crossing.hit.t) = (open, Mask8::ALL, open.select(later, t));
+        accepted |= offer(crossing);
+        open &= !accepted;
+    }
+    accepted
 }
 
 impl<S: Shape> Kernels for ShapeBvh<S> {
@@ -223,11 +268,25 @@ impl<S: Shape> PackedLeaves for ShapeBvh<S> {
         let pack = &self.packs[leaf];
         let live = !pack.ids.equals(u32x8::splat(PADDING));
         counter.tested_primitives(live.count());
-        let mut rays = plain_rays(per_lane(|field| splat(ray[field])));
-        if let Some(entries) = self.packed_entries.get(leaf) {
-            Ray8 { origin: rays.origin, direction: rays.direction, .. } = entries.enter(&rays, self.moving);
+        crossing(live, S::intersect(&pack.shapes, &self.ray_in_leaf(leaf, ray, live)), pack.ids)
+    }
+
+    #[inline(always)]
+    fn look_further(
+        &self,
+        leaf: usize,
+        ray: &[f32; 8],
+        (crossing, rejected): (&mut Crossing8, Mask8),
+        offer: impl FnMut(&Crossing8) -> Mask8,
+    ) -> Mask8 {
+        if (crossing.inside & rejected & crossing.hit.t.gt(0.0)).none() {
+            return Mask8::NONE;
         }
-        rays.live = live;
-        crossing(live, S::intersect(&pack.shapes, &rays), pack.ids)
+        later_crossings::<S>(
+            &self.packs[leaf].shapes,
+            &self.ray_in_leaf(leaf, ray, rejected),
+            (crossing, rejected),
+            offer,
+        )
     }
 }

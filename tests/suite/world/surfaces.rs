@@ -1,6 +1,7 @@
 //! Textures, finishes and motion in native scenes: each acts as written, or is refused.
 
 use raypack::prelude::*;
+use raypack::query::Schedule;
 
 use crate::support::{Folder, assert_near};
 
@@ -116,5 +117,35 @@ fn a_camera_is_about_its_target_or_else_the_scene_and_not_a_distant_floor() {
         let mut scene = Scene::from_bytes("a.toml", text).unwrap();
         let flat = scene.update().unwrap();
         assert_near(flat.views()[0].subject(flat), wanted, 0.02);
+    }
+}
+
+/// Each of two sides stops half of the rays, whether the shape is alone or in a tree, and however that is walked.
+#[test]
+fn a_shapes_far_side_shows_through_its_holes_and_casts_a_shadow() {
+    let veiled = "diffuse.color = 0\ncutout.alpha = 0.5\ntransform.scale = [1, 2, 1]";
+    for shape in
+        ["sphere = { center = [0, 0, 2], radius = 0.5 }", "cylinder = { base = [0, -1, 2], radius = 0.5, length = 2 }"]
+    {
+        for others in [0, 20] {
+            let kind = shape.split(' ').next().unwrap();
+            let crowd: String = (0..others)
+                .map(|at| format!("[[entity]]\n{kind} = {{}}\ntransform.translate = [{at}, 9, 2]\n"))
+                .collect();
+            let text = format!(
+                "[render]\nsize = [64, 64]\nintegrator = 'whitted'\nsamples = 8
+                [[entity]]\northographic.height = 0.5\ntransform.translate = [0, 0, 5]
+                {WALL}diffuse.color = 1\n{HEADLAMP}{crowd}[[entity]]\n{shape}\n{veiled}"
+            );
+            let mut scene = Scene::from_bytes("a.toml", text).unwrap();
+            let flat = scene.update().unwrap();
+            let pictures = [Schedule::Auto, Schedule::Packet, Schedule::Tile, Schedule::Batch].map(|schedule| {
+                let options = RenderOptions { schedule, ..RenderOptions::default() };
+                Renderer::new(flat, &flat.views()[0], options).unwrap().render(&Progress::default()).mean()
+            });
+            // A quarter of the camera's rays reach the wall, and a quarter of the light.
+            assert_near(pictures[0], [1.0 / 16.0; 3], 0.005);
+            assert_eq!(pictures, pictures.map(|_| pictures[0]));
+        }
     }
 }
