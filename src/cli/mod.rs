@@ -133,7 +133,7 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
     if renders && crate::simd::cpu_is_underused() {
         let rebuild = "RUSTFLAGS=\"-C target-cpu=x86-64-v3\"";
         tell(format!(
-            "note: this raypack was built without AVX2, which this CPU has; build it with {rebuild} for about twice the speed"
+            "note: this raypack was built without AVX2, which this CPU has; build it with {rebuild} for about four times the speed"
         ));
     }
     match command {

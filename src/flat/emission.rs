@@ -1,7 +1,7 @@
 //! What a ray finds when it hits a glowing object.
 
 use super::{FlatScene, NO_EMITTER};
-use crate::math::{Ray8, Surface8, dot};
+use crate::math::{Hit8, Ray8, Surface8, dot};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::Paint8;
 
@@ -10,10 +10,11 @@ crate::lanes! {
     pub(crate) struct Emission8 {
         pub radiance: Paint8,
         pub two_sided: Mask8,
-        /// For a sampled mesh: the chance that sampling picks any one unit of its area.
-        pub per_area: f32x8,
-        /// For a sampled shape: its number among the lights, plus 1.
-        pub shape_light: u32x8,
+        /// Whether Whitted tracing has to gather it, since it cannot be sampled.
+        pub gathered: Mask8,
+        pub sampled: Mask8,
+        /// If it is sampled: what to add to a hit's primitive to get the number of its light, wrapping.
+        pub light_offset: u32x8,
     }
 }
 
@@ -21,13 +22,30 @@ impl FlatScene {
     /// The radiance that surfaces give off towards the viewer, and the density with which light sampling would have
     /// found them from the rays' origins. `None` if none of them glows.
     #[inline(always)]
-    pub(crate) fn emission(&self, surface: &Surface8, rays: &Ray8, distance: f32x8) -> Option<(Vec3x8, f32x8)> {
+    pub(crate) fn emission(&self, surface: &Surface8, rays: &Ray8, hits: &Hit8) -> Option<(Vec3x8, f32x8)> {
         if self.lights.emissions.is_empty() {
             return None;
         }
+        self.emitters(surface).map(|(glowing, emitters)| self.emission_of(glowing, emitters, surface, rays, hits))
+    }
+
+    /// The radiance that rays find on glows which cannot be sampled. `surface` is room to work in.
+    pub(crate) fn gathered_emission(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) -> Vec3x8 {
+        if hits.found().none() {
+            return Vec3x8::ZERO;
+        }
+        self.describe(rays, hits, surface);
+        let Some((glowing, emitters)) = self.emitters(surface) else { return Vec3x8::ZERO };
+        let gathered = glowing & self.lights.emissions.gather(emitters).gathered;
+        self.emission_of(gathered, emitters, surface, rays, hits).0
+    }
+
+    /// The lanes that glow, and their rows among the emissions.
+    #[inline(always)]
+    fn emitters(&self, surface: &Surface8) -> Option<(Mask8, u32x8)> {
         let emitters = self.geometry.objects.field(surface.object, |object| object.emitter);
         let glowing = surface.live & !emitters.equals(u32x8::splat(NO_EMITTER));
-        glowing.any().then(|| self.emission_of(glowing, glowing.fill(emitters), surface, rays, distance))
+        glowing.any().then(|| (glowing, glowing.fill(emitters)))
     }
 
     fn emission_of(
@@ -36,18 +54,18 @@ impl FlatScene {
         emitters: u32x8,
         surface: &Surface8,
         rays: &Ray8,
-        distance: f32x8,
+        hits: &Hit8,
     ) -> (Vec3x8, f32x8) {
         let (lights, cosine) = (&self.lights, dot(surface.face_normal, surface.to_viewer));
-        let Emission8 { mut radiance, two_sided, per_area, shape_light } = lights.emissions.gather(emitters);
+        let Emission8 { mut radiance, two_sided, sampled, light_offset, .. } = lights.emissions.gather(emitters);
         radiance.apply(surface, &self.textures);
-        let mut density = per_area * distance * distance / cosine.abs().fast_max(splat(1e-10));
-        let shapes = glowing & !shape_light.equals(u32x8::splat(0));
-        if shapes.any() {
-            let numbers = shapes.fill(shape_light) - u32x8::splat(1);
+        let mut density = splat(0.0);
+        let asked = glowing & sampled;
+        if asked.any() {
+            let numbers = asked.fill(light_offset + hits.primitive);
             let origin = rays.origin - lights.shift(numbers, rays.time).unwrap_or(Vec3x8::ZERO);
-            let own = lights.ask(numbers, shapes, |group, rows| group.density(rows, &origin, &rays.direction));
-            density = shapes.select(own * lights.by_power.chance(u32x8::splat(0), numbers), density);
+            let own = lights.ask(numbers, asked, |group, rows| group.density(rows, &origin, &rays.direction));
+            density = asked.keep(own * lights.by_power.chance(u32x8::splat(0), numbers));
         }
         ((glowing & (two_sided | cosine.gt(0.0))).keep(radiance.color), density)
     }

@@ -3,7 +3,7 @@
 use super::{FlatScene, Sparse};
 use crate::material::{BumpMap, Cutout, Medium, NormalMap};
 use crate::math::{Surface8, Transform8, Vec3, dot, splat3, unit_or};
-use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, clamp, f32x8, splat, u32x8};
 use crate::texture::{Paint, Paint8, Purpose, Space, Texture, TextureRef, Textures};
 
 crate::lanes! {
@@ -12,6 +12,18 @@ crate::lanes! {
         pub alpha: Paint8,
         /// Negative if alpha is a chance.
         pub threshold: f32x8,
+    }
+}
+
+impl Cutout8 {
+    /// The chance that a ray is stopped. Only textures in the lanes of `on` read the surface.
+    #[inline(always)]
+    pub fn solidity(&self, surface: &Surface8, on: Mask8, textures: &Textures) -> f32x8 {
+        let mut alpha = self.alpha.color.x;
+        for (texture, lanes) in self.alpha.textures(on, textures) {
+            alpha = lanes.select(alpha * texture.alpha(surface, lanes), alpha);
+        }
+        self.threshold.lt(0.0).select(clamp(alpha, 0.0, 1.0), alpha.ge(self.threshold).keep(splat(1.0)))
     }
 }
 

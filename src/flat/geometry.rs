@@ -62,6 +62,15 @@ impl Geometry {
         live.fill(objects)
     }
 
+    /// The `instance` that hits on these objects report.
+    pub fn instances_of(&self, objects: u32x8) -> u32x8 {
+        let merged = u32x8::splat(self.meshes.merged_parts as u32);
+        let meshes = objects.ge(merged).keep(objects - merged + u32x8::splat(self.first_instance()));
+        (1..).zip(&self.shapes).fold(meshes, |found, (instance, (_, first))| {
+            objects.ge(u32x8::splat(*first)).select(u32x8::splat(instance), found)
+        })
+    }
+
     /// Returns planes if that is all there is to the surfaces: see [`Meshes::describe`].
     #[inline]
     pub fn describe(&self, rays: &Ray8, hits: &Hit8, painted: bool, surface: &mut Surface8) -> Option<Plane8> {

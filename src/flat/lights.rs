@@ -1,8 +1,8 @@
-//! One table of lights per type, and choosing among them.
+//! One table of lights per type.
 
 use std::sync::Arc;
 
-use super::{Emission8, Sparse};
+use super::{Emission8, Sparse, UnevenLight8};
 use crate::light::{Environment, Incident8, Light};
 use crate::math::{Transform, Vec3, normalize};
 use crate::sampling::Distribution;
@@ -67,9 +67,6 @@ pub(crate) struct Source {
     pub extended: bool,
 }
 
-/// Eight points to light, and the moment at which each is seen.
-type Lit8<'a> = (&'a Vec3x8, f32x8);
-
 /// Lights are numbered through the groups in turn; each glowing triangle is one.
 #[derive(Default)]
 pub(crate) struct Lights {
@@ -82,6 +79,9 @@ pub(crate) struct Lights {
     pub emissions: Table<Emission8>,
     /// How far each light moves while the shutter is open.
     pub motions: Sparse<Vec3x8>,
+    pub uneven: Sparse<UnevenLight8>,
+    /// Whether some glow cannot be sampled, and has to be gathered.
+    pub any_gathered: bool,
 }
 
 impl Lights {
@@ -105,14 +105,6 @@ impl Lights {
         self.motions.is_used().then(|| self.motions.gather(lights) * time)
     }
 
-    /// Lights are stored as they are at time 0, so the points move back in their place.
-    #[inline(always)]
-    fn at_time(&self, lights: u32x8, (points, time): Lit8, illuminate: impl Fn(&Vec3x8) -> Incident8) -> Incident8 {
-        let Some(shift) = self.shift(lights, time) else { return illuminate(points) };
-        let incident = illuminate(&(*points - shift));
-        Incident8 { source: incident.source + shift, ..incident }
-    }
-
     /// Asks each group about the lanes of `live` whose light is one of its own.
     #[inline(always)]
     pub(super) fn ask<T: Lanes>(
@@ -132,41 +124,6 @@ impl Lights {
         answer
     }
 
-    /// One sample of one source.
-    #[inline(always)]
-    pub fn sample_source(&self, source: &Source, group: usize, lit: Lit8, random: Vec2x8) -> Incident8 {
-        let first_light = self.groups[..group].last().map_or(0, |before| before.1) + source.first_row;
-        let (group, first) = (&self.groups[group].0, u32x8::splat(source.first_row));
-        self.at_time(
-            u32x8::splat(first_light),
-            lit,
-            #[inline(always)]
-            |points| {
-                let Some(rows) = &source.rows else { return group.illuminate(first, points, &random) };
-                let (row, chance, rest) = rows.choose(u32x8::splat(0), random.x);
-                chosen_with(chance, group.illuminate(first + row, points, &Vec2x8::new(rest, random.y)))
-            },
-        )
-    }
-
-    /// One sample of one light, which each lane picks by power. There must be a light.
-    #[inline(always)]
-    pub fn sample_any(&self, lit: Lit8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
-        let (lights, chance, mut rest) = self.by_power.choose(u32x8::splat(0), random.x);
-        // A rare choice uses up most of the number's bits.
-        if chance.lt(1e-3).any() {
-            rest = chance.lt(1e-3).select(fine(), rest);
-        }
-        let random = Vec2x8::new(rest, random.y);
-        let incident = self.at_time(
-            lights,
-            lit,
-            #[inline(always)]
-            |points| self.ask(lights, live, |group, rows| group.illuminate(rows, points, &random)),
-        );
-        chosen_with(chance, incident)
-    }
-
     /// For each environment: its radiance along `directions`, and the density of sampling them as a light.
     #[inline(always)]
     pub fn escaped(&self, directions: Vec3x8) -> impl Iterator<Item = (Vec3x8, f32x8)> {
@@ -176,9 +133,4 @@ impl Lights {
             (radiance, placed.light.map_or(splat(0.0), |light| density * chance(light)))
         })
     }
-}
-
-#[inline(always)]
-fn chosen_with(chance: f32x8, incident: Incident8) -> Incident8 {
-    Incident8 { light: incident.light * (splat(1.0) / chance), density: incident.density * chance, ..incident }
 }

@@ -3,6 +3,7 @@
 mod emission;
 mod finishes;
 mod geometry;
+mod light_samples;
 mod lights;
 mod materials;
 mod meshes;
@@ -13,6 +14,7 @@ mod shapes;
 mod sparse;
 mod triangle_lights;
 mod triangle_surface;
+mod uneven_glows;
 mod veil;
 mod view;
 
@@ -23,12 +25,13 @@ pub(crate) use lights::{LightGroup, LightTable, Lights, PlacedEnvironment, Sourc
 pub(crate) use materials::Materials;
 pub(crate) use meshes::{Meshes, Part};
 pub(crate) use objects::{NO_EMITTER, Object, Objects, Placement8};
-pub(crate) use shading::Shading;
+pub(crate) use shading::{Response8, Shading};
 pub(crate) use shape_lights::ShapeLights;
 pub(crate) use shapes::{ShapeGroup, Shapes};
 use sparse::Sparse;
 pub(crate) use triangle_lights::TriangleLights;
 pub(crate) use triangle_surface::Plane8;
+pub(crate) use uneven_glows::UnevenLight8;
 pub(crate) use veil::Veil;
 pub use view::View;
 

@@ -33,18 +33,33 @@ impl TriangleLights {
         let areas = length(edges[0].cross(edges[1])) * 0.5;
         areas.lt(f32::MAX).keep(areas)
     }
+
+    /// The weights of the second and third corner in the point that a sample picks, evenly by area.
+    #[inline(always)]
+    pub fn point(random: &Vec2x8) -> [f32x8; 2] {
+        let reach = random.x.sqrt();
+        [reach - reach * random.y, reach * random.y]
+    }
 }
 
 impl LightGroup for TriangleLights {
     fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8 {
         let TriangleLight8 { corner, edges, radiance, side, error } = self.0.gather(rows);
-        let (reach, doubled_area) = (random.x.sqrt(), cross(edges[0], edges[1]));
-        let way = Incident8::from_point(corner + (edges[0] + (edges[1] - edges[0]) * random.y) * reach, *points);
+        let ([u, v], doubled_area) = (Self::point(random), cross(edges[0], edges[1]));
+        let way = Incident8::from_point(corner + edges[0] * u + edges[1] * v, *points);
         let facing = -dot(doubled_area, way.direction);
         let solid_angle = facing.abs() * 0.5 / (way.distance * way.distance);
         let light = ((facing * side).ge(0.0) & solid_angle.gt(1e-30)).keep(radiance * solid_angle);
         // Shadow rays end just off the triangle.
         let source = way.source + doubled_area * (error / length(doubled_area)).copysign(facing);
         Incident8 { light, density: splat(1.0) / solid_angle, source, ..way }
+    }
+
+    fn density(&self, rows: u32x8, points: &Vec3x8, directions: &Vec3x8) -> f32x8 {
+        let TriangleLight8 { corner, edges, .. } = self.0.gather(rows);
+        let doubled_area = cross(edges[0], edges[1]);
+        let facing = dot(doubled_area, *directions).abs().fast_max(splat(1e-30));
+        let distance = dot(doubled_area, corner - *points) / facing;
+        distance * distance * 2.0 / facing
     }
 }

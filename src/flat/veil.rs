@@ -33,23 +33,18 @@ impl Veil<'_> {
         if live.none() {
             return live;
         }
-        let (rays, mut alpha) = (Ray8::pick(self.rays, live.fill(candidates.ray)), cutouts.alpha.color.x);
-        let mut textures = cutouts.alpha.textures(live, &self.scene.textures).peekable();
-        if textures.peek().is_some() {
-            let (mut surface, nothing) = (Surface8::ZERO, u32x8::splat(Hit8::NOTHING));
-            self.scene.describe(
-                &rays,
-                &Hit8 { primitive: live.select(candidates.hit.primitive, nothing), ..candidates.hit },
-                &mut surface,
-            );
-            textures.for_each(|(texture, lanes)| alpha = lanes.select(alpha * texture.alpha(&surface, lanes), alpha));
+        let (rays, textures) = (Ray8::pick(self.rays, live.fill(candidates.ray)), &self.scene.textures);
+        let mut surface = Surface8::ZERO;
+        if cutouts.alpha.textures(live, textures).next().is_some() {
+            let primitive = live.select(candidates.hit.primitive, u32x8::splat(Hit8::NOTHING));
+            self.scene.describe(&rays, &Hit8 { primitive, ..candidates.hit }, &mut surface);
         }
         // The ray and the distance decide, so the answer is the same in any order, and on both sides of an edge.
         let parts =
             [rays.origin.x + rays.origin.y, rays.direction.x, rays.direction.y, rays.direction.z, candidates.hit.t];
         let random =
             unit_float(parts.into_iter().fold(u32x8::splat(1), |state, part| hash(state ^ cast::<_, u32x8>(part))));
-        live & cutouts.threshold.lt(0.0).select(alpha.le(random), alpha.lt(cutouts.threshold))
+        live & cutouts.solidity(&surface, live, textures).le(random)
     }
 }
 

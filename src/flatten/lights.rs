@@ -84,6 +84,4 @@ pub(super) fn finish(world: &World, draft: &mut Draft) {
         .sum();
     favour_distant(draft);
     draft.scene.lights.by_power = Distribution::new(&draft.powers, draft.powers.len());
-    let total: f64 = draft.powers.iter().copied().map(f64::from).sum();
-    super::mesh_lights::share_out_power(draft, total as f32);
 }

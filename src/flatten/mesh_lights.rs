@@ -5,67 +5,85 @@ use std::f32::consts::PI;
 use super::Draft;
 use super::objects::Glow;
 use crate::diagnostic::{Error, Result, check_memory};
-use crate::flat::{Emission8, TriangleLights};
+use crate::flat::{FlatScene, TriangleLights};
 use crate::light::brightness;
-use crate::math::{cross, dot, splat3};
+use crate::math::{Hit8, Ray8, Surface8, cross, dot, splat3};
 use crate::sampling::Distribution;
-use crate::simd::{Compare, LANE_NUMBERS, splat, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 
 /// The most triangles that may be sampled as lights, counting each instance's.
 const MAX_GLOWING_TRIANGLES: usize = 20_000_000;
+/// Most of a textured glow is often black, so past this many of their triangles, tables for more are not worth it.
+const MOST_UNEVEN_TRIANGLES: usize = 500_000;
 
 pub(super) fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<()> {
-    let (geometry, lights, mut triangles) = (&draft.scene.geometry, &mut draft.scene.lights, TriangleLights::default());
-    let part_of = |glow: &Glow| &geometry.meshes.parts[glow.object as usize];
-    let mesh_of = |glow: &Glow| &geometry.meshes.meshes[part_of(glow).mesh as usize];
-    let total: usize = glows.iter().map(|glow| mesh_of(glow).triangle_count()).sum();
+    let (mut sampled, mut uneven, mut triangles) = (Vec::new(), 0, TriangleLights::default());
+    for glow in glows {
+        let meshes = &draft.scene.geometry.meshes;
+        let count = meshes.meshes[meshes.parts[glow.object as usize].mesh as usize].triangle_count();
+        if glow.is_uneven && uneven + count > MOST_UNEVEN_TRIANGLES {
+            glow.leave_to_rays(&mut draft.scene.lights);
+        } else {
+            uneven += if glow.is_uneven { count } else { 0 };
+            sampled.push((glow, count));
+        }
+    }
+    let total: usize = sampled.iter().map(|(_, count)| count).sum();
     if total > MAX_GLOWING_TRIANGLES {
         return Err(Error::new(format!("the scene is past the limit of {MAX_GLOWING_TRIANGLES} glowing triangles")));
     }
     // A table row and its share of two distributions, with room for the table to double.
     check_memory(total * 150, "sampling the glowing triangles")?;
-    for glow in glows {
-        let (part, mesh, first_row) = (part_of(glow), mesh_of(glow), triangles.len());
-        let (count, per_area) =
-            (mesh.triangle_count(), brightness(glow.radiance) * PI * if glow.two_sided { 2.0 } else { 1.0 });
-        for first in (0..count).step_by(8) {
-            let own = (LANE_NUMBERS + u32x8::splat(first as u32)).min(u32x8::splat(count as u32 - 1));
-            let (parts, numbers) = (u32x8::splat(glow.object), own + u32x8::splat(part.first_triangle));
-            let mut side = splat(if glow.two_sided {
-                0.0
-            } else if part.transform.mirrors() {
-                -1.0
-            } else {
-                1.0
-            });
-            // As in shading, vertex normals overrule the winding.
-            if let Some(normals) = mesh.normals() {
-                let [a, b, c] = geometry.meshes.local_corners(parts, numbers);
-                let sums = own.to_array().map(|triangle| normals.corners(triangle as usize).into_iter().sum());
-                side = dot(cross(b - a, c - a), crate::math::gather3(|lane| sums[lane])).lt(0.0).select(-side, side);
-            }
-            let (corners, used) =
-                (geometry.meshes.world_corners(&geometry.objects, parts, numbers), (count - first).min(8));
-            draft
-                .powers
-                .extend(&(triangles.push(corners, used, splat3(glow.radiance), side) * per_area).to_array()[..used]);
-        }
-        let rows = Some(Distribution::new(&draft.powers[first_row..], count));
-        lights.add_source(glow.entity.to_bits().get(), first_row as u32, rows, true);
-        glow.carry(first_row as u32..triangles.len() as u32, lights);
-        draft.glowing_meshes.push((glow.emitter, per_area));
+    for (glow, count) in sampled {
+        add_mesh(glow, count, &mut triangles, draft);
     }
-    if !glows.is_empty() {
-        let count = triangles.len() as u32;
-        lights.groups.push((Box::new(triangles), count));
+    if total > 0 {
+        draft.scene.lights.groups.push((Box::new(triangles), total as u32));
     }
     Ok(())
 }
 
-/// Now that the total power is known, tells each glowing mesh how likely sampling is to pick a unit of its area.
-pub(super) fn share_out_power(draft: &mut Draft, total: f32) {
-    let emissions = &mut draft.scene.lights.emissions;
-    for &(row, power_per_area) in &draft.glowing_meshes {
-        emissions.set(row, &Emission8 { per_area: splat(power_per_area / total), ..emissions.splat(row) });
+fn add_mesh(glow: &Glow, count: usize, triangles: &mut TriangleLights, draft: &mut Draft) {
+    let (scene, first_row) = (&draft.scene, triangles.len());
+    let (meshes, parts) = (&scene.geometry.meshes, u32x8::splat(glow.object));
+    let part = meshes.parts[glow.object as usize];
+    let per_radiance = PI * if glow.two_sided { 2.0 } else { 1.0 };
+    let front = splat(if part.transform.mirrors() { -1.0 } else { 1.0 });
+    for first in (0..count).step_by(8) {
+        let own = (LANE_NUMBERS + u32x8::splat(first as u32)).min(u32x8::splat(count as u32 - 1));
+        let (numbers, used) = (own + u32x8::splat(part.first_triangle), (count - first).min(8));
+        let mut side = Mask8::splat(!glow.two_sided).keep(front);
+        // As in shading, vertex normals overrule the winding.
+        if let Some(normals) = meshes.meshes[part.mesh as usize].normals() {
+            let [a, b, c] = meshes.local_corners(parts, numbers);
+            let sums = own.to_array().map(|triangle| normals.corners(triangle as usize).into_iter().sum());
+            side = dot(cross(b - a, c - a), crate::math::gather3(|lane| sums[lane])).lt(0.0).select(-side, side);
+        }
+        let corners = meshes.world_corners(&scene.geometry.objects, parts, numbers);
+        let mut radiance = splat(brightness(glow.radiance));
+        if glow.is_uneven {
+            // The estimate can miss a small bright spot, so no triangle counts as wholly dark.
+            let mean = mean_brightness(scene, [parts, numbers], corners, (16_384 / count).clamp(4, 256));
+            radiance = mean.fast_max(radiance * 0.002);
+        }
+        let powers = triangles.push(corners, used, splat3(glow.stored_radiance()), side) * radiance * per_radiance;
+        draft.powers.extend(&powers.to_array()[..used]);
     }
+    let (lights, rows) = (&mut draft.scene.lights, Distribution::new(&draft.powers[first_row..], count));
+    lights.add_source(glow.entity.to_bits().get(), first_row as u32, Some(rows), true);
+    glow.attach(first_row as u32..triangles.len() as u32, part.first_triangle, lights);
+}
+
+/// Estimates how brightly each of eight triangles glows, from about `samples` points on it.
+fn mean_brightness(scene: &FlatScene, triangles: [u32x8; 2], [a, b, c]: [Vec3x8; 3], samples: usize) -> f32x8 {
+    let (geometry, side) = (&scene.geometry, samples.isqrt());
+    let (mut surface, mut sum) = (Surface8 { live: Mask8::ALL, object: triangles[0], ..Lanes::ZERO }, splat(0.0));
+    for sample in 0..side * side {
+        let [x, y] = [sample % side, sample / side].map(|cell| splat((cell as f32 + 0.5) / side as f32));
+        let [u, v] = TriangleLights::point(&Vec2x8::new(x, y));
+        let (rays, hits) = (Ray8::new(a + (b - a) * u + (c - a) * v, Vec3x8::ZERO), Hit8 { u, v, ..Lanes::ZERO });
+        geometry.meshes.describe(&geometry.objects, triangles, (&rays, &hits), true, &mut surface);
+        sum += dot(scene.glow_at(&surface).abs(), Vec3x8::one());
+    }
+    sum.lt(f32::MAX).keep(sum) / (3 * side * side) as f32
 }

@@ -66,8 +66,6 @@ pub(crate) struct Draft {
     powers: Vec<f32>,
     /// The numbers of the lights that are endlessly far away.
     distant: Vec<usize>,
-    /// Sampled meshes: the row of each one's emission, and its radiance as a power per area.
-    glowing_meshes: Vec<(u32, f32)>,
     views: Vec<(Entity, crate::flat::View)>,
 }
 

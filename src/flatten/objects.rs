@@ -1,15 +1,17 @@
 //! What meshes and shapes have in common: a material, a placement and perhaps a glow.
 
+use std::ops::Range;
+
 use hecs::{Entity, ViewBorrow, World};
 
 use super::Draft;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8};
+use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8, UnevenLight8};
 use crate::light::{Emissive, brightness};
 use crate::material::Cutout;
 use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{MaterialRef, label};
-use crate::simd::{Lanes, Mask8};
+use crate::simd::{Lanes, Mask8, u32x8};
 
 /// An object whose glow is to be sampled as a light.
 pub(super) struct Glow {
@@ -17,19 +19,46 @@ pub(super) struct Glow {
     pub object: u32,
     /// Its row among the emissions.
     pub emitter: u32,
-    /// On average over its holes.
+    /// Without its texture, and on average over its holes if they are even.
     pub radiance: Vec3,
     pub is_solid: bool,
+    /// Whether a texture colours it or cuts it.
+    pub is_uneven: bool,
     pub two_sided: bool,
     pub motion: Vec3,
 }
 
 impl Glow {
-    /// Makes the lights with these numbers move along with the object.
-    pub fn carry(&self, numbers: std::ops::Range<u32>, lights: &mut Lights) {
+    /// What its lights are stored with.
+    pub fn stored_radiance(&self) -> Vec3 {
+        if self.is_uneven { Vec3::one() } else { self.radiance }
+    }
+
+    /// Ties the lights with these numbers to the object, whose hits number them from `first_primitive`.
+    pub fn attach(&self, numbers: Range<u32>, first_primitive: u32, lights: &mut Lights) {
         if self.motion != Vec3::zero() {
-            numbers.for_each(|number| lights.motions.set(number, splat3(self.motion)));
+            numbers.clone().for_each(|number| lights.motions.set(number, splat3(self.motion)));
         }
+        let light_offset = numbers.start.wrapping_sub(first_primitive);
+        self.change(lights, |row| (row.light_offset, row.sampled) = (u32x8::splat(light_offset), Mask8::ALL));
+        if self.is_uneven {
+            for number in numbers {
+                let (object, primitive) = (u32x8::splat(self.object), u32x8::splat(number.wrapping_sub(light_offset)));
+                lights.uneven.set(number, UnevenLight8 { is_uneven: Mask8::ALL, object, primitive });
+            }
+        }
+    }
+
+    /// For a glow that cannot be sampled after all.
+    pub fn leave_to_rays(&self, lights: &mut Lights) {
+        lights.any_gathered = true;
+        self.change(lights, |row| row.gathered = Mask8::ALL);
+    }
+
+    fn change(&self, lights: &mut Lights, change: impl Fn(&mut Emission8)) {
+        let mut row = lights.emissions.splat(self.emitter);
+        change(&mut row);
+        lights.emissions.set(self.emitter, &row);
     }
 }
 
@@ -71,7 +100,7 @@ impl<'w> ObjectWriter<'w> {
         let placement = if placed { objects.placements.push(&Placement8::new(transform, motion)) } else { 0 };
         objects.moving |= motion != Vec3::zero();
         let mut emitter = NO_EMITTER;
-        if let Some(&Emissive { ref radiance, two_sided }) =
+        if let Some(&Emissive { ref radiance, two_sided, lamp }) =
             emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)
         {
             let row = Emission8 {
@@ -82,13 +111,14 @@ impl<'w> ObjectWriter<'w> {
             emitter = scene.lights.emissions.push(&row);
             let cutout = self.world.get::<&Cutout>(owner).ok();
             let solid = cutout.as_ref().map_or(Some(1.0), |cutout| cutout.even_share());
-            if let Some(solid) = solid.filter(|&solid| solid > 0.0 && radiance.texture.is_none()) {
+            if lamp && solid != Some(0.0) {
                 self.glows.push(Glow {
                     entity,
                     object: objects.list.len() as u32,
                     emitter,
-                    radiance: radiance.color * solid,
-                    is_solid: solid == 1.0,
+                    radiance: radiance.color * solid.unwrap_or(1.0),
+                    is_solid: solid == Some(1.0),
+                    is_uneven: solid.is_none() || radiance.texture.is_some(),
                     two_sided,
                     motion,
                 });

@@ -14,7 +14,7 @@ use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
 use crate::scene::{GlobalTransform, MaterialRef};
 use crate::shape::Shape;
-use crate::simd::{Mask8, large_vec, u32x8};
+use crate::simd::{Mask8, large_vec};
 
 pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&S, Option<&MaterialRef>))>();
@@ -46,7 +46,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     for row in first_emitter as u32..emissions.len() as u32 {
         emissions.set(row, &Emission8 { two_sided: Mask8::ALL, ..emissions.splat(row) });
     }
-    add_lights(writer.glows.iter().map(|glow| (glow, &placed[(glow.object - first_object) as usize])), draft);
+    add_lights(&writer.glows, &placed, first_object, draft);
 
     let unchanged =
         |old: &dyn ShapeGroup| (old as &dyn Any).downcast_ref::<Shapes<S>>().is_some_and(|old| old.placed == placed);
@@ -61,20 +61,23 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     Ok(())
 }
 
-fn add_lights<'a, S: Shape>(glows: impl Iterator<Item = (&'a Glow, &'a Placed<S>)>, draft: &mut Draft) {
+fn add_lights<S: Shape>(glows: &[Glow], placed: &[Placed<S>], first_object: u32, draft: &mut Draft) {
     let (lights, mut group) = (&mut draft.scene.lights, ShapeLights::default());
     let first = lights.next_number();
-    for (glow, Placed { shape, placement }) in glows {
+    for glow in glows {
+        let primitive = glow.object - first_object;
+        let Placed { shape, placement } = &placed[primitive as usize];
         // Sampling finds only a shape's near side, and the far one shows through holes.
-        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && glow.is_solid) else { continue };
+        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && glow.is_solid) else {
+            glow.leave_to_rays(lights);
+            continue;
+        };
         let transform = placement.as_ref().map_or(Transform::IDENTITY, |placement| placement.0);
-        let row = group.push(shape, ball, &transform, glow.radiance);
+        let row = group.push(shape, ball, &transform, glow.stored_radiance());
         let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
         draft.powers.push(PI * area * brightness(glow.radiance));
-        let emission = Emission8 { shape_light: u32x8::splat(first + row + 1), ..lights.emissions.splat(glow.emitter) };
-        lights.emissions.set(glow.emitter, &emission);
         lights.add_source(glow.entity.to_bits().get(), row, None, true);
-        glow.carry(first + row..first + row + 1, lights);
+        glow.attach(first + row..first + row + 1, primitive, lights);
     }
     if draft.powers.len() as u32 > first {
         lights.groups.push((Box::new(group), draft.powers.len() as u32));

@@ -115,16 +115,18 @@ crate::element! {
 crate::element! {
     /// Makes a mesh or a shape glow. It goes on the object's entity or on its material's.
     pub struct Emissive {
-        /// The radiance. A textured glow is not sampled as a light: only rays that hit it find it.
+        /// The radiance.
         pub radiance: Paint = 1.0.into() => not_negative,
         /// Whether a mesh also glows from its back. Other shapes always do.
         pub two_sided: bool = false,
+        /// Whether it is sampled as a light. If not, paths still find it, but it lights nothing under Whitted tracing.
+        pub lamp: bool = true,
     }
 }
 
 impl Emissive {
     /// Glows from the front.
     pub fn new(radiance: impl Into<Paint>) -> Self {
-        Self { radiance: radiance.into(), two_sided: false }
+        Self { radiance: radiance.into(), ..Self::default() }
     }
 }

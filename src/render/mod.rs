@@ -8,6 +8,7 @@ mod aov;
 mod checkpoint;
 mod film;
 mod fingerprint;
+mod gathering;
 mod media;
 mod path;
 mod primary;

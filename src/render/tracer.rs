@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use super::media::Media8;
 use super::record::Recording;
-use crate::flat::{FlatScene, Plane8, Shading, Veil};
+use crate::flat::{FlatScene, Plane8, Response8, Shading, Veil};
 use crate::math::{Hit8, Ray8, Surface8, dot, normalize, splat3};
 use crate::query::{Hooks, Schedule};
 use crate::settings::{Reach, RenderSettings};
@@ -145,6 +145,19 @@ impl<'a> Tracer<'a> {
             side = opaque.select(self.surface.normal, direction);
         }
         Ray8 { time: from.time, live, ..Ray8::new(self.departure(side, splat(self.settings.ray_offset)), direction) }
+    }
+
+    /// For Whitted tracing: picks directions to look for light in, with what the branches do not already reflect.
+    #[inline(always)]
+    pub fn scatter_unbranched(&self, random: &Vec2x8) -> Response8 {
+        let response = self.shading.scatter(&self.surface, random);
+        Response8 { value: self.shading.unbranched(&self.surface, &response.direction), ..response }
+    }
+
+    /// For Whitted tracing: where a glossy ray will find the lights that can be hit, which must not count twice.
+    #[inline(always)]
+    pub fn finds_glows_by_itself(&self) -> Mask8 {
+        !self.surface.last_bounce & self.shading.glossy(&self.surface)
     }
 
     /// Which of the rays that leave the current packet along `direction` would see the background.

@@ -3,6 +3,7 @@
 //! Each bounce is a stream. Its children are traced, a chunk at a time, before its own colours are finished, so memory
 //! grows with the depth and not with the number of rays.
 
+use super::gathering::Gathering;
 use super::media::Media8;
 use super::primary::{FIRST_FREE_DIMENSION, Primary};
 use super::shadows::Shadows;
@@ -22,6 +23,10 @@ const LIGHTS: usize = 8;
 /// number however they split: a thousandth is a quarter of a level of white.
 fn least_share(depth: u32) -> f32 {
     if depth < 12 { 1e-5 } else { 1e-3 }
+}
+
+fn light_dimension(source: usize) -> u32 {
+    FIRST_FREE_DIMENSION + 1 + source as u32
 }
 
 crate::lanes! {
@@ -92,6 +97,7 @@ pub(super) struct Whitted {
     media: Vec<Media8>,
     levels: Vec<Level>,
     shadows: Shadows,
+    gathering: Gathering,
     /// Transmitted rays wait until all reflected ones are in the stream, so that neighbours there run alike.
     waiting: Vec<Child>,
 }
@@ -139,6 +145,12 @@ impl Whitted {
         level.states.clear();
         level.media.clear();
         let (sources, last) = (&tracer.scene.lights.sources, batch.depth >= tracer.settings.max_depth);
+        if tracer.scene.lights.any_gathered {
+            let random = |packet: usize| batch.states[packet].sampler.pair(light_dimension(sources.len()));
+            let packets = batch.rays.iter().zip(&level.hits).enumerate();
+            let packets = packets.map(|(packet, (rays, hits))| (rays, hits, batch.media.get(packet), random(packet)));
+            self.gathering.run(tracer, packets, last);
+        }
         // Each light's rays start on a whole tile of packets, to keep them in step with the camera's.
         let stride = batch.rays.len().next_power_of_two().max(8);
         for first in (0..sources.len().max(1)).step_by(LIGHTS) {
@@ -154,18 +166,18 @@ impl Whitted {
                 }
                 tracer.arrive(rays, &hits, batch.media.get(packet), last);
                 for (index, source) in sources.iter().enumerate() {
-                    let dimension = FIRST_FREE_DIMENSION + 1 + (first + index) as u32;
                     self.aim_at(
                         tracer,
                         source,
-                        (&batch.states[packet].sampler, dimension),
+                        (&batch.states[packet].sampler, light_dimension(first + index)),
                         rays.time,
                         index * stride + packet,
                     );
                 }
                 if first == 0 {
                     let mut own = tracer.shading.unlit(&tracer.surface, &splat3(tracer.scene.lights.ambient));
-                    own += tracer.scene.emission(&tracer.surface, rays, hits.t).map_or(Vec3x8::ZERO, |(glow, _)| glow);
+                    own += tracer.scene.emission(&tracer.surface, rays, &hits).map_or(Vec3x8::ZERO, |(glow, _)| glow);
+                    own += self.gathering.light.get(packet).copied().unwrap_or(Vec3x8::ZERO);
                     *radiance = hits.found().select(own, *radiance);
                     tracer.record_hits(batch.depth, batch.states[packet].lineage, &hits, own);
                     if !last {
@@ -200,8 +212,7 @@ impl Whitted {
         let random = if source.extended { sampler.pair(dimension) } else { Vec2x8::ZERO };
         let (mut incident, light) = match source.group {
             Some(group) => {
-                let mut incident =
-                    tracer.scene.lights.sample_source(source, group, (&tracer.lit_points(), time), random);
+                let mut incident = tracer.scene.sample_source(source, group, (&tracer.lit_points(), time), random);
                 if source.extended && settings.local_solid_angles {
                     let (group, rows) = (&tracer.scene.lights.groups[group].0, u32x8::splat(source.first_row));
                     incident.light *= group.magnification(rows, &incident.direction);
@@ -216,8 +227,7 @@ impl Whitted {
         };
         let mut live = surface.live & any_positive(light.abs());
         if source.extended {
-            // A glossy ray finds the lights that can be hit, so they must not be counted here too.
-            live &= !(incident.density.gt(0.0) & !surface.last_bounce & tracer.shading.glossy(surface));
+            live &= !(incident.density.gt(0.0) & tracer.finds_glows_by_itself());
         }
         if live.none() {
             return;
@@ -272,8 +282,7 @@ impl Whitted {
 
 /// Light from an environment, along directions that the current packet's materials pick.
 fn gather_environment(tracer: &Tracer, environment: usize, random: &Vec2x8) -> (Incident8, Vec3x8) {
-    let mut response = tracer.shading.scatter(&tracer.surface, random);
-    response.value = tracer.shading.unbranched(&tracer.surface, &response.direction);
+    let response = tracer.scatter_unbranched(random);
     let (radiance, _) = tracer.scene.lights.escaped(response.direction).nth(environment).unwrap_or(Lanes::ZERO);
     (
         Incident8 { density: response.density, ..Incident8::from_afar(response.direction, radiance) },

@@ -162,7 +162,11 @@ impl<'t> Materials<'t> {
 fn textured(mut base: Phong, optics: Optics, maps: &[&TextureMap], space: Space) -> EntityBuilder {
     let (mut entity, diffuse) = (EntityBuilder::new(), base.diffuse.color);
     if let Some(map) = maps.iter().find(|map| map.decal == Decal::Unlit) {
-        entity.add(Phong::default()).add(Emissive { radiance: map.over(Vec3::zero(), 1.0, space), two_sided: true });
+        entity.add(Phong::default()).add(Emissive {
+            radiance: map.over(Vec3::zero(), 1.0, space),
+            two_sided: true,
+            lamp: false,
+        });
         return entity;
     }
     for map in maps {

@@ -89,7 +89,7 @@ impl<'t> Spawner<'t, '_, '_> {
     fn add_surface(&mut self, object: Node, look: Option<Look<'t>>, space: Space) -> Result<bool> {
         let Some(look) = look else {
             let radiance = object.need("Radiance")?.checked::<Vec3>(not_negative)?.into();
-            self.entity.add(Phong::default()).add(Emissive { radiance, two_sided: true });
+            self.entity.add(Phong::default()).add(Emissive { radiance, two_sided: true, lamp: true });
             return Ok(false);
         };
         let coat = self.materials.coat(look, space, self.loading.world)?;

@@ -71,7 +71,7 @@ impl Chunk<'_> {
         {
             paths.throughput *= share;
         }
-        let glow = tracer.scene.emission(&tracer.surface, rays, hits.t);
+        let glow = tracer.scene.emission(&tracer.surface, rays, hits);
         let mut own = glow.map_or(Vec3x8::ZERO, |(glow, density)| found_by_ray(glow, paths.density, density));
         if tracer.scene.lights.ambient != crate::math::Vec3::zero() && !last {
             own += tracer.shading.unlit(&tracer.surface, &splat3(tracer.scene.lights.ambient));
@@ -158,7 +158,7 @@ fn sample_light(
         return None;
     }
     let random = sampler.pair(dimension(depth, Use::Light));
-    let mut incident = lights.sample_any((&tracer.lit_points(), time), wanted, random, || {
+    let mut incident = tracer.scene.sample_any((&tracer.lit_points(), time), wanted, random, || {
         sampler.single(dimension(depth, Use::LightDetail))
     });
     let response = tracer.shading.respond(surface, &incident.direction);

@@ -2,6 +2,7 @@
 
 mod densities;
 mod faults;
+mod uneven_glows;
 
 use std::f32::consts::PI;
 use std::sync::Arc;

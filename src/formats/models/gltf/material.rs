@@ -149,7 +149,7 @@ impl Reader<'_> {
         let color = light_color(self.material.emissive_factor.0, strength)?;
         if color != Vec3::zero() {
             let radiance = Paint { color, texture: self.texture(&self.material.emissive_texture, true)? };
-            entity.add(Emissive { radiance, two_sided: self.material.double_sided });
+            entity.add(Emissive { radiance, two_sided: self.material.double_sided, lamp: true });
         }
         if let Some(info) = &self.material.normal_texture {
             finite([&info.scale])?;
