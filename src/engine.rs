@@ -73,7 +73,8 @@ impl Scene {
     /// Runs the systems for [`time`](Self::time), and flattens the world.
     ///
     /// # Errors
-    /// If parents form a cycle, a reference leads nowhere, or a limit is passed.
+    /// If parents form a cycle, a reference leads nowhere, a limit is passed, or a shape or a camera has a value that
+    /// scene files may not, such as a negative radius.
     pub fn update(&mut self) -> Result<&FlatScene> {
         animate(&mut self.world, self.time)?;
         self.registry.run(Stage::Animate, &mut self.world, self.time);

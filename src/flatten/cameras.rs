@@ -8,13 +8,15 @@ use super::{Draft, visible};
 use crate::camera::{Camera, Lens};
 use crate::diagnostic::Result;
 use crate::flat::View;
-use crate::scene::{GlobalTransform, Name, Subject};
+use crate::params::Element;
+use crate::scene::{GlobalTransform, Name, Subject, label};
 use crate::settings::RenderSettings;
 
-pub(crate) fn flatten_cameras<C: Camera + Clone>(world: &World, draft: &mut Draft) -> Result<()> {
+pub(crate) fn flatten_cameras<C: Camera + Element>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&C, Option<&Lens>, Option<&RenderSettings>))>();
     for (entity, place, (camera, lens, settings)) in visible(query.iter()) {
         let (lens, settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
+        camera.check_rules().and(lens.check_rules()).map_err(|error| error.context(label(world, entity)))?;
         let (camera, &GlobalTransform { transform, motion, .. }) = (Arc::new(camera.clone()), place);
         let target = world.get::<&Subject>(entity).ok().map(|subject| transform.point(subject.0));
         draft.views.push((entity, View { name: String::new(), camera, transform, motion, target, lens, settings }));

@@ -12,7 +12,7 @@ use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes};
 use crate::light::brightness;
 use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
-use crate::scene::{GlobalTransform, MaterialRef};
+use crate::scene::{GlobalTransform, MaterialRef, label};
 use crate::shape::Shape;
 use crate::simd::{Mask8, large_vec};
 
@@ -27,6 +27,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     let (mut writer, mut placed) = (ObjectWriter::new(world), large_vec(found.len()));
     draft.scene.geometry.objects.list.reserve(found.len());
     for (entity, place, (shape, material)) in found {
+        shape.check_rules().map_err(|error| error.context(label(world, entity)))?;
         let (mut shape, mut transform, motion) = (shape.clone(), place.transform, place.motion);
         if transform != Transform::IDENTITY {
             if !transform.is_invertible() {

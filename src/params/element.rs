@@ -34,6 +34,9 @@ pub trait Element: Clone + Default + Send + Sync + 'static {
     /// Changes one parameter. Returns `None` if there is none of that name.
     fn try_set(&mut self, key: &str, value: &Value, resolver: &mut dyn Resolver) -> Option<Result<()>>;
 
+    /// Checks values that were set in code against the rules that scene files must keep.
+    fn check_rules(&self) -> Result<()>;
+
     /// Changes the parameters that `entries` give. An unknown key is an error that suggests a known one.
     fn set_all(&mut self, entries: &[Entry], resolver: &mut dyn Resolver) -> Result<()> {
         entries.iter().try_for_each(|Entry { key, span, value }| {
@@ -95,6 +98,14 @@ macro_rules! element {
                     doc: concat!($($doc),+).trim_ascii(),
                     parts: <$type as $crate::params::Param>::parts(Some(&self.$field)),
                 }),*]
+            }
+
+            #[inline]
+            fn check_rules(&self) -> $crate::Result<()> {
+                $($($rule(&self.$field).map_err(|wanted| {
+                    $crate::Error::new(format!("expected {wanted}")).context(stringify!($field))
+                })?;)?)*
+                Ok(())
             }
 
             fn try_set(

@@ -161,3 +161,21 @@ fn children_follow_their_parents_and_cycles_are_named() {
     scene.world.despawn(body).unwrap();
     assert_eq!(scene.update().err().unwrap().message(), "the parent of `arm` no longer exists");
 }
+
+#[test]
+fn shapes_and_cameras_from_code_keep_the_rules_of_scene_files() {
+    let refusal = |add: fn(&mut World) -> Entity| {
+        let mut scene = Scene::new();
+        let entity = add(&mut scene.world);
+        scene.world.insert_one(entity, Name("odd".into())).unwrap();
+        scene.update().err().unwrap().message().to_owned()
+    };
+    for (message, cause) in [
+        (refusal(|world| world.spawn((Sphere::new([0.0; 3], -0.9),))), "radius: expected a value of 0 or more"),
+        (refusal(|world| world.spawn((Sphere::new([0.0; 3], f32::NAN),))), "radius"),
+        (refusal(|world| world.spawn((Plane { normal: Vec3::zero(), ..Plane::default() },))), "normal"),
+        (refusal(|world| world.spawn((Perspective::new(180.0),))), "fov"),
+    ] {
+        assert!(message.contains("odd") && message.contains(cause), "{message}");
+    }
+}
