@@ -13,8 +13,8 @@ use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, sp
 
 /// The most triangles that may be sampled as lights, counting each instance's.
 const MAX_GLOWING_TRIANGLES: usize = 20_000_000;
-/// Most of a textured glow is often black, so past this many of their triangles, tables for more are not worth it.
-const MOST_UNEVEN_TRIANGLES: usize = 500_000;
+/// A textured glow on a finer mesh is seldom a small lamp, and sampling it costs more time than it saves in noise.
+const MOST_UNEVEN_TRIANGLES: usize = 100_000;
 
 pub(super) fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<()> {
     let (mut sampled, mut uneven, mut triangles) = (Vec::new(), 0, TriangleLights::default());
@@ -34,8 +34,9 @@ pub(super) fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<(
     }
     // A table row and its share of two distributions, with room for the table to double.
     check_memory(total * 150, "sampling the glowing triangles")?;
+    let probes = (MOST_UNEVEN_TRIANGLES / uneven.max(1)).clamp(4, 256);
     for (glow, count) in sampled {
-        add_mesh(glow, count, &mut triangles, draft);
+        add_mesh(glow, count, probes, &mut triangles, draft);
     }
     if total > 0 {
         draft.scene.lights.groups.push((Box::new(triangles), total as u32));
@@ -43,12 +44,13 @@ pub(super) fn add_triangle_lights(glows: &[Glow], draft: &mut Draft) -> Result<(
     Ok(())
 }
 
-fn add_mesh(glow: &Glow, count: usize, triangles: &mut TriangleLights, draft: &mut Draft) {
+/// `probes` is how many points of each triangle may be looked at, if the glow is uneven.
+fn add_mesh(glow: &Glow, count: usize, probes: usize, triangles: &mut TriangleLights, draft: &mut Draft) {
     let (scene, first_row) = (&draft.scene, triangles.len());
     let (meshes, parts) = (&scene.geometry.meshes, u32x8::splat(glow.object));
     let part = meshes.parts[glow.object as usize];
     let per_radiance = PI * if glow.two_sided { 2.0 } else { 1.0 };
-    let front = splat(if part.transform.mirrors() { -1.0 } else { 1.0 });
+    let (front, mut areas) = (splat(if part.transform.mirrors() { -1.0 } else { 1.0 }), Vec::new());
     for first in (0..count).step_by(8) {
         let own = (LANE_NUMBERS + u32x8::splat(first as u32)).min(u32x8::splat(count as u32 - 1));
         let (numbers, used) = (own + u32x8::splat(part.first_triangle), (count - first).min(8));
@@ -60,18 +62,28 @@ fn add_mesh(glow: &Glow, count: usize, triangles: &mut TriangleLights, draft: &m
             side = dot(cross(b - a, c - a), crate::math::gather3(|lane| sums[lane])).lt(0.0).select(-side, side);
         }
         let corners = meshes.world_corners(&scene.geometry.objects, parts, numbers);
-        let mut radiance = splat(brightness(glow.radiance));
-        if glow.is_uneven {
-            // The estimate can miss a small bright spot, so no triangle counts as wholly dark.
-            let mean = mean_brightness(scene, [parts, numbers], corners, (16_384 / count).clamp(4, 256));
-            radiance = mean.fast_max(radiance * 0.002);
-        }
-        let powers = triangles.push(corners, used, splat3(glow.stored_radiance()), side) * radiance * per_radiance;
-        draft.powers.extend(&powers.to_array()[..used]);
+        let own_areas = triangles.push(corners, used, splat3(glow.stored_radiance()), side);
+        let radiance = match glow.is_uneven {
+            true => mean_brightness(scene, [parts, numbers], corners, probes),
+            false => splat(brightness(glow.radiance)),
+        };
+        draft.powers.extend(&(own_areas * radiance * per_radiance).to_array()[..used]);
+        areas.extend_from_slice(&own_areas.to_array()[..if glow.is_uneven { used } else { 0 }]);
+    }
+    if glow.is_uneven {
+        raise_the_dark(&mut draft.powers[first_row..], &areas, brightness(glow.radiance) * per_radiance);
     }
     let (lights, rows) = (&mut draft.scene.lights, Distribution::new(&draft.powers[first_row..], count));
     lights.add_source(glow.entity.to_bits().get(), first_row as u32, Some(rows), true);
     glow.attach(first_row as u32..triangles.len() as u32, part.first_triangle, lights);
+}
+
+/// The estimates can miss small or moving bright spots, which would be fireflies if their triangles were seldom picked.
+/// `white` is the power of a unit of area where the texture is white.
+fn raise_the_dark(powers: &mut [f32], areas: &[f32], white: f32) {
+    let mean = powers.iter().sum::<f32>() / areas.iter().sum::<f32>();
+    let least = (0.25 * mean).max(0.001 * white);
+    powers.iter_mut().zip(areas).for_each(|(power, area)| *power = power.max(least * area));
 }
 
 /// Estimates how brightly each of eight triangles glows, from about `samples` points on it.
