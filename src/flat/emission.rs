@@ -2,6 +2,7 @@
 
 use super::{FlatScene, NO_EMITTER};
 use crate::math::{Hit8, Ray8, Surface8, dot};
+use crate::sampling::Distribution;
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::Paint8;
 
@@ -19,14 +20,20 @@ crate::lanes! {
 }
 
 impl FlatScene {
-    /// The radiance that surfaces give off towards the viewer, and the density with which light sampling would have
-    /// found them from the rays' origins. `None` if none of them glows.
+    /// The radiance that surfaces give off towards the viewer, and the density with which sampling lights by `choice`
+    /// would have found them from the rays' origins: 0 if it is empty. `None` if none of them glows.
     #[inline(always)]
-    pub(crate) fn emission(&self, surface: &Surface8, rays: &Ray8, hits: &Hit8) -> Option<(Vec3x8, f32x8)> {
+    pub(crate) fn emission(
+        &self,
+        surface: &Surface8,
+        hit: (&Ray8, &Hit8),
+        choice: &Distribution,
+    ) -> Option<(Vec3x8, f32x8)> {
         if self.lights.emissions.is_empty() {
             return None;
         }
-        self.emitters(surface).map(|(glowing, emitters)| self.emission_of(glowing, emitters, surface, rays, hits))
+        let (glowing, emitters) = self.emitters(surface.object, surface.live)?;
+        Some(self.emission_of(glowing, emitters, surface, hit, choice))
     }
 
     /// The radiance that rays find on glows which cannot be sampled. `surface` is room to work in.
@@ -35,16 +42,21 @@ impl FlatScene {
             return Vec3x8::ZERO;
         }
         self.describe(rays, hits, surface);
-        let Some((glowing, emitters)) = self.emitters(surface) else { return Vec3x8::ZERO };
-        let gathered = glowing & self.lights.emissions.gather(emitters).gathered;
-        self.emission_of(gathered, emitters, surface, rays, hits).0
+        let found = self.emission(surface, (rays, hits), &Distribution::default());
+        found.map_or(Vec3x8::ZERO, |(radiance, _)| self.is_gathered(surface.object).keep(radiance))
     }
 
-    /// The lanes that glow, and their rows among the emissions.
+    /// Which of eight objects glow but cannot be sampled.
+    pub(crate) fn is_gathered(&self, objects: u32x8) -> Mask8 {
+        let found = self.emitters(objects, Mask8::ALL);
+        found.map_or(Mask8::NONE, |(glowing, emitters)| glowing & self.lights.emissions.gather(emitters).gathered)
+    }
+
+    /// The lanes of `live` that glow, and their rows among the emissions.
     #[inline(always)]
-    fn emitters(&self, surface: &Surface8) -> Option<(Mask8, u32x8)> {
-        let emitters = self.geometry.objects.field(surface.object, |object| object.emitter);
-        let glowing = surface.live & !emitters.equals(u32x8::splat(NO_EMITTER));
+    fn emitters(&self, objects: u32x8, live: Mask8) -> Option<(Mask8, u32x8)> {
+        let emitters = self.geometry.objects.field(objects, |object| object.emitter);
+        let glowing = live & !emitters.equals(u32x8::splat(NO_EMITTER));
         glowing.any().then(|| (glowing, glowing.fill(emitters)))
     }
 
@@ -53,19 +65,19 @@ impl FlatScene {
         glowing: Mask8,
         emitters: u32x8,
         surface: &Surface8,
-        rays: &Ray8,
-        hits: &Hit8,
+        (rays, hits): (&Ray8, &Hit8),
+        choice: &Distribution,
     ) -> (Vec3x8, f32x8) {
         let (lights, cosine) = (&self.lights, dot(surface.face_normal, surface.to_viewer));
         let Emission8 { mut radiance, two_sided, sampled, light_offset, .. } = lights.emissions.gather(emitters);
         radiance.apply(surface, &self.textures);
         let mut density = splat(0.0);
         let asked = glowing & sampled;
-        if asked.any() {
+        if asked.any() && !choice.is_empty() {
             let numbers = asked.fill(light_offset + hits.primitive);
             let origin = rays.origin - lights.shift(numbers, rays.time).unwrap_or(Vec3x8::ZERO);
             let own = lights.ask(numbers, asked, |group, rows| group.density(rows, &origin, &rays.direction));
-            density = asked.keep(own * lights.by_power.chance(u32x8::splat(0), numbers));
+            density = asked.keep(own * choice.chance(u32x8::splat(0), numbers));
         }
         ((glowing & (two_sided | cosine.gt(0.0))).keep(radiance.color), density)
     }

@@ -45,7 +45,7 @@ impl Geometry {
 
     /// The lanes of `live` that hit a type of shape, and not a mesh.
     #[inline(always)]
-    fn on_shapes(&self, hits: &Hit8, live: Mask8) -> Mask8 {
+    pub fn on_shapes(&self, hits: &Hit8, live: Mask8) -> Mask8 {
         live & (hits.instance - u32x8::splat(1)).lt(u32x8::splat(self.shapes.len() as u32))
     }
 

@@ -2,6 +2,7 @@
 
 use super::{FlatScene, Source};
 use crate::light::Incident8;
+use crate::sampling::Distribution;
 use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 
 /// Eight points to light, and the moment at which each is seen.
@@ -11,26 +12,33 @@ impl FlatScene {
     /// One sample of one source.
     #[inline(always)]
     pub(crate) fn sample_source(&self, source: &Source, group: usize, lit: Lit8, mut random: Vec2x8) -> Incident8 {
-        let first_light = self.lights.groups[..group].last().map_or(0, |before| before.1);
-        let (group, mut rows, mut chance) = (&self.lights.groups[group].0, u32x8::splat(source.first_row), None);
+        let first_light = u32x8::splat(self.lights.first_light(source, group));
+        let (group, mut row, mut chance) = (&self.lights.groups[group].0, u32x8::ZERO, None);
         if let Some(shares) = &source.rows {
-            let (row, share, rest) = shares.choose(u32x8::splat(0), random.x);
-            (rows, chance, random.x) = (rows + row, Some(share), rest);
+            let picked = shares.choose(u32x8::splat(0), random.x);
+            (row, chance, random.x) = (picked.0, Some(picked.1), picked.2);
         }
         let incident = self.sample(
-            rows + u32x8::splat(first_light),
+            first_light + row,
             lit,
             &random,
             #[inline(always)]
-            |points| group.illuminate(rows, points, &random),
+            |points| group.illuminate(u32x8::splat(source.first_row) + row, points, &random),
         );
         chance.map_or(incident, |chance| chosen_with(chance, incident))
     }
 
-    /// One sample of one light, which each lane picks by power. There must be a light.
+    /// One sample of one light, which each lane picks by `choice`. There must be a light.
     #[inline(always)]
-    pub(crate) fn sample_any(&self, lit: Lit8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
-        let (lights, chance, mut rest) = self.lights.by_power.choose(u32x8::splat(0), random.x);
+    pub(crate) fn sample_any(
+        &self,
+        choice: &Distribution,
+        lit: Lit8,
+        live: Mask8,
+        random: Vec2x8,
+        fine: impl Fn() -> f32x8,
+    ) -> Incident8 {
+        let (lights, chance, mut rest) = choice.choose(u32x8::splat(0), random.x);
         // A rare choice uses up most of the number's bits.
         if chance.lt(1e-3).any() {
             rest = chance.lt(1e-3).select(fine(), rest);

@@ -74,7 +74,8 @@ pub(crate) struct Lights {
     /// Each group, and the number just past its last light.
     pub groups: Vec<(Box<dyn LightGroup>, u32)>,
     pub sources: Vec<Source>,
-    pub by_power: Distribution,
+    /// Roughly what each light gives to the scene.
+    pub powers: Vec<f32>,
     pub environments: Vec<PlacedEnvironment>,
     pub emissions: Table<Emission8>,
     /// How far each light moves while the shutter is open.
@@ -97,6 +98,12 @@ impl Lights {
     /// Adds a source whose lights start at a row of the group that will be added next.
     pub fn add_source(&mut self, entity: u64, first_row: u32, rows: Option<Distribution>, extended: bool) {
         self.sources.push(Source { entity, group: Some(self.groups.len()), first_row, rows, extended });
+    }
+
+    /// The number of the first light of a source in `group`.
+    #[inline(always)]
+    pub fn first_light(&self, source: &Source, group: usize) -> u32 {
+        self.groups[..group].last().map_or(0, |before| before.1) + source.first_row
     }
 
     /// How far lights have moved by `time`; `None` if none moves.
@@ -124,13 +131,13 @@ impl Lights {
         answer
     }
 
-    /// For each environment: its radiance along `directions`, and the density of sampling them as a light.
+    /// For each environment: its radiance along `directions`, and the density of sampling them by `choice`.
     #[inline(always)]
-    pub fn escaped(&self, directions: Vec3x8) -> impl Iterator<Item = (Vec3x8, f32x8)> {
+    pub fn escaped(&self, directions: Vec3x8, choice: &Distribution) -> impl Iterator<Item = (Vec3x8, f32x8)> {
         self.environments.iter().map(move |placed| {
             let (radiance, density) = placed.environment.radiance_and_density(placed.turned(1, directions));
-            let chance = |light| self.by_power.chance(u32x8::splat(0), u32x8::splat(light));
-            (radiance, placed.light.map_or(splat(0.0), |light| density * chance(light)))
+            let chance = |light| choice.chance(u32x8::splat(0), u32x8::splat(light));
+            (radiance, placed.light.filter(|_| !choice.is_empty()).map_or(splat(0.0), |light| density * chance(light)))
         })
     }
 }

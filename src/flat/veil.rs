@@ -55,6 +55,10 @@ impl Hooks for Veil<'_> {
         true
     }
 
+    fn wants_far_sides(&self) -> bool {
+        self.scene.materials.finishes.cutouts.is_used()
+    }
+
     fn filter(&mut self, candidates: &Candidates8) -> Mask8 {
         let (geometry, finishes, mut solid) = (&self.scene.geometry, &self.scene.materials.finishes, candidates.live);
         let (objects, rays) = (geometry.objects_hit(&candidates.hit, solid), solid.fill(candidates.ray).to_array());
@@ -69,7 +73,12 @@ impl Hooks for Veil<'_> {
         if let Some(light) = self.light.as_deref_mut().filter(|_| finishes.shadow_passages.is_used()) {
             let passages = finishes.shadow_passages.gather(materials);
             let passes = solid & any_positive(passages);
-            for lane in (passes & !candidates.repeated).lanes() {
+            // A whole shape dims a ray once, and one with holes wherever the ray meets it.
+            let mut dims = passes & !candidates.repeated;
+            if finishes.cutouts.is_used() {
+                dims |= geometry.on_shapes(&candidates.hit, passes) & finishes.cutouts.gather(materials).1;
+            }
+            for lane in dims.lanes() {
                 let (ray, passage) = (rays[lane] as usize, crate::math::splat3(lane3(&passages, lane)));
                 light[ray / 8] = Mask8::from_bits(1 << (ray % 8)).select(light[ray / 8] * passage, light[ray / 8]);
             }

@@ -10,7 +10,6 @@ use crate::diagnostic::Result;
 use crate::flat::{LightTable, PlacedEnvironment, Source};
 use crate::light::{AmbientLight, Environment, Light};
 use crate::math::{Transform, Vec3, splat3};
-use crate::sampling::Distribution;
 use crate::scene::GlobalTransform;
 use crate::simd::{Lanes, Table, Vec2x8};
 
@@ -66,7 +65,7 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
 }
 
 /// Power counts all of a lamp's light, but only the part of a distant light that meets the scene's box, which leaves out
-/// endless floors. So distant lights get a quarter of the samples, unless they are a hundred times too faint for that.
+/// endless floors. So distant lights count as a quarter of all power, unless they are a hundred times too faint for that.
 fn favour_distant(draft: &mut Draft) {
     let distant: f32 = draft.distant.iter().map(|&light| draft.powers[light]).sum();
     if distant > 0.0 {
@@ -83,5 +82,5 @@ pub(super) fn finish(world: &World, draft: &mut Draft) {
         .map(|(_, _, light)| light.radiance)
         .sum();
     favour_distant(draft);
-    draft.scene.lights.by_power = Distribution::new(&draft.powers, draft.powers.len());
+    draft.scene.lights.powers = std::mem::take(&mut draft.powers);
 }

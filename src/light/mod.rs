@@ -37,7 +37,7 @@ pub trait Light: Element {
     /// The light that reaches eight points if nothing is in the way.
     fn illuminate(lights: &Self::Wide, points: Vec3x8, random: Vec2x8) -> Incident8;
 
-    /// Roughly the power that it gives to a scene of this radius. Path tracing picks lights in proportion to it.
+    /// Roughly the power that it gives to a scene of this radius. Half of the picks of path tracing go by it.
     fn power(&self, scene_radius: f32) -> f32;
 }
 
@@ -119,7 +119,8 @@ crate::element! {
         pub radiance: Paint = 1.0.into() => not_negative,
         /// Whether a mesh also glows from its back. Other shapes always do.
         pub two_sided: bool = false,
-        /// Whether it is sampled as a light. If not, paths still find it, but it lights nothing under Whitted tracing.
+        /// Whether it is sampled as a light. If not, only rays that happen to hit it find it, and Whitted tracing sends
+        /// none from matte surfaces.
         pub lamp: bool = true,
     }
 }

@@ -159,7 +159,7 @@ impl Flight {
         geometry: impl Fn(usize) -> (&'a L, u32),
         pass: &mut Pass<H, ANY>,
     ) {
-        let (queue, filtered) = (&self.walker.at_leaves, pass.filters());
+        let (queue, filtered, far_sides) = (&self.walker.at_leaves, pass.filters(), pass.wants_far_sides());
         queue.iter().for_each(|(leaf, slot)| geometry(slot).0.expect(leaf));
         for ((leaf, slot), (find, found_lanes)) in queue.iter().zip(self.finds.iter_mut().zip(&mut self.found_lanes)) {
             let ((leaves, instance), row) = (geometry(slot), &self.rows[slot]);
@@ -167,7 +167,7 @@ impl Flight {
             crossing.hit.instance = u32x8::splat(instance);
             let (limit, ray) = (splat(self.walker.limit(slot)), u32x8::splat(ray_number(row) as u32));
             let mut accepted = pass.accept(&crossing, limit, ray);
-            if filtered {
+            if far_sides {
                 let rejected = !accepted & crossing.hit.t.lt(limit);
                 accepted |= leaves.look_further(leaf, row.as_array_ref(), (&mut crossing, rejected), |later| {
                     pass.accept(later, limit, ray)

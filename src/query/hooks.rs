@@ -26,6 +26,12 @@ pub trait Hooks: Counter {
         false
     }
 
+    /// Whether to offer a ray's later crossings of an analytic shape once the filter has refused the first.
+    #[inline(always)]
+    fn wants_far_sides(&self) -> bool {
+        self.filters()
+    }
+
     /// Returns the candidates that count as hits. Each crossing of a ray and a primitive is offered at most once.
     #[inline(always)]
     fn filter(&mut self, candidates: &Candidates8) -> Mask8 {

@@ -63,6 +63,11 @@ impl<'a, H: Hooks + ?Sized, const ANY: bool> Pass<'a, H, ANY> {
         self.hooks.filters()
     }
 
+    #[inline(always)]
+    pub fn wants_far_sides(&self) -> bool {
+        self.hooks.wants_far_sides()
+    }
+
     /// The crossings within `0..limit` that the filter accepts. Those at the limit may still win a tie.
     #[inline(always)]
     pub fn accept(&mut self, crossing: &Crossing8, limit: crate::simd::f32x8, ray: u32x8) -> Mask8 {

@@ -160,7 +160,7 @@ impl<S: Shape> One<'_, S> {
         if (live & t.le(hits.t)).any() {
             let mut first = crossing(live, t, u32x8::splat(self.id));
             pass.record(packet, first, hits);
-            if pass.filters() {
+            if pass.wants_far_sides() {
                 let rejected = t.lt(hits.t);
                 later_crossings::<S>(&self.shape, &rays, (&mut first, rejected), |later| {
                     pass.record(packet, *later, hits)

@@ -40,6 +40,7 @@ use crate::diagnostic::{Error, Result};
 use crate::flat::{FlatScene, View};
 use crate::image::Picture;
 use crate::query::Schedule;
+use crate::sampling::Distribution;
 use crate::settings::Integrator;
 use worker::Worker;
 
@@ -71,6 +72,7 @@ pub struct Renderer<'a> {
     view: &'a View,
     options: RenderOptions,
     crop: Rect,
+    light_choice: Distribution,
 }
 
 impl<'a> Renderer<'a> {
@@ -88,7 +90,11 @@ impl<'a> Renderer<'a> {
         if !fits(crop.x, crop.width, width) || !fits(crop.y, crop.height, height) {
             return Err(Error::new(format!("the crop {crop} is not within the picture of {width} x {height}")));
         }
-        Ok(Self { scene, view, options, crop })
+        let light_choice = match view.settings.integrator {
+            Integrator::Path => path::light_choice(scene, view),
+            Integrator::Whitted => Distribution::default(),
+        };
+        Ok(Self { scene, view, options, crop, light_choice })
     }
 
     /// The width and height of the result.

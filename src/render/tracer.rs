@@ -7,6 +7,7 @@ use super::record::Recording;
 use crate::flat::{FlatScene, Plane8, Response8, Shading, Veil};
 use crate::math::{Hit8, Ray8, Surface8, dot, normalize, splat3};
 use crate::query::{Hooks, Schedule};
+use crate::sampling::Distribution;
 use crate::settings::{Reach, RenderSettings};
 use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, clamp, f32x8, splat, u32x8};
 
@@ -43,6 +44,8 @@ pub(super) struct Tracer<'a> {
     pub scene: &'a FlatScene,
     pub settings: &'a RenderSettings,
     pub schedule: Schedule,
+    /// The chance of picking each light; empty if all are sampled at every hit.
+    pub choice: &'a Distribution,
     pub counts: RayCounts,
     /// The packet being shaded, its materials' numbers, and those materials.
     pub surface: Surface8,
@@ -57,11 +60,17 @@ pub(super) struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(scene: &'a FlatScene, settings: &'a RenderSettings, schedule: Schedule) -> Self {
+    pub fn new(
+        scene: &'a FlatScene,
+        settings: &'a RenderSettings,
+        schedule: Schedule,
+        choice: &'a Distribution,
+    ) -> Self {
         Self {
             scene,
             settings,
             schedule,
+            choice,
             counts: RayCounts::default(),
             surface: Surface8 { outer_ior: splat(settings.ambient_ior), ..Lanes::ZERO },
             materials: u32x8::ZERO,

@@ -176,7 +176,10 @@ impl Whitted {
                 }
                 if first == 0 {
                     let mut own = tracer.shading.unlit(&tracer.surface, &splat3(tracer.scene.lights.ambient));
-                    own += tracer.scene.emission(&tracer.surface, rays, &hits).map_or(Vec3x8::ZERO, |(glow, _)| glow);
+                    own += tracer
+                        .scene
+                        .emission(&tracer.surface, (rays, &hits), tracer.choice)
+                        .map_or(Vec3x8::ZERO, |(glow, _)| glow);
                     own += self.gathering.light.get(packet).copied().unwrap_or(Vec3x8::ZERO);
                     *radiance = hits.found().select(own, *radiance);
                     tracer.record_hits(batch.depth, batch.states[packet].lineage, &hits, own);
@@ -283,7 +286,8 @@ impl Whitted {
 /// Light from an environment, along directions that the current packet's materials pick.
 fn gather_environment(tracer: &Tracer, environment: usize, random: &Vec2x8) -> (Incident8, Vec3x8) {
     let response = tracer.scatter_unbranched(random);
-    let (radiance, _) = tracer.scene.lights.escaped(response.direction).nth(environment).unwrap_or(Lanes::ZERO);
+    let (radiance, _) =
+        tracer.scene.lights.escaped(response.direction, tracer.choice).nth(environment).unwrap_or(Lanes::ZERO);
     (
         Incident8 { density: response.density, ..Incident8::from_afar(response.direction, radiance) },
         response.weight() * radiance,
@@ -298,7 +302,13 @@ fn escaped(tracer: &Tracer, batch: Batch, packet: usize, missed: Mask8) -> Vec3x
     }
     let rays = &batch.rays[packet];
     let background = batch.states[packet].sees_background.keep(tracer.background(rays, batch.film.get(packet)));
-    missed.keep(tracer.scene.lights.escaped(rays.direction).fold(background, |sum, (radiance, _)| sum + radiance))
+    missed.keep(
+        tracer
+            .scene
+            .lights
+            .escaped(rays.direction, tracer.choice)
+            .fold(background, |sum, (radiance, _)| sum + radiance),
+    )
 }
 
 /// Adds the children's light to their parents', and applies what acts on a ray's whole colour.

@@ -42,6 +42,16 @@ impl Distribution {
         lists
     }
 
+    /// The number of choices in each list.
+    pub fn len(&self) -> usize {
+        self.length as usize
+    }
+
+    /// Whether there is nothing to choose.
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
     /// The chance of one choice from one list.
     #[inline(always)]
     pub fn chance(&self, list: u32x8, choice: u32x8) -> f32x8 {

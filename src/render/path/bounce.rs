@@ -53,7 +53,7 @@ impl Chunk<'_> {
         };
         if missed.any() && !(depth == 0 && settings.transparent) {
             let mut seen = paths.sees_background.keep(tracer.background(rays, self.film.get(packet)));
-            for (radiance, density) in tracer.scene.lights.escaped(rays.direction) {
+            for (radiance, density) in tracer.scene.lights.escaped(rays.direction, tracer.choice) {
                 seen += found_by_ray(radiance, paths.density, density);
             }
             paths.radiance += missed.keep(limit(paths.throughput * seen, depth));
@@ -71,7 +71,7 @@ impl Chunk<'_> {
         {
             paths.throughput *= share;
         }
-        let glow = tracer.scene.emission(&tracer.surface, rays, hits);
+        let glow = tracer.scene.emission(&tracer.surface, (rays, hits), tracer.choice);
         let mut own = glow.map_or(Vec3x8::ZERO, |(glow, density)| found_by_ray(glow, paths.density, density));
         if tracer.scene.lights.ambient != crate::math::Vec3::zero() && !last {
             own += tracer.shading.unlit(&tracer.surface, &splat3(tracer.scene.lights.ambient));
@@ -158,7 +158,7 @@ fn sample_light(
         return None;
     }
     let random = sampler.pair(dimension(depth, Use::Light));
-    let mut incident = tracer.scene.sample_any((&tracer.lit_points(), time), wanted, random, || {
+    let mut incident = tracer.scene.sample_any(tracer.choice, (&tracer.lit_points(), time), wanted, random, || {
         sampler.single(dimension(depth, Use::LightDetail))
     });
     let response = tracer.shading.respond(surface, &incident.direction);

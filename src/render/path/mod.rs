@@ -1,6 +1,9 @@
 //! The path integrator: one light sample and one ray on from every hit, joined by multiple importance sampling.
 
 mod bounce;
+mod light_choice;
+
+pub(super) use light_choice::light_choice;
 
 use super::media::Media8;
 use super::primary::{FIRST_FREE_DIMENSION, Primary};

@@ -110,3 +110,24 @@ fn a_glow_that_is_no_lamp_is_only_found_by_rays() {
     assert_eq!(at_origin(&mut scene, whitted), Vec3::zero());
     assert_near(at_origin(&mut scene, paths), [0.5 / PI * UNDER_SQUARE; 3], 0.003);
 }
+
+#[test]
+fn what_is_translucent_only_dims_a_gathered_glow() {
+    let (mut scene, [whitted, ..]) = (floor(), every_estimator(256));
+    let sheet = Translucent { opacity: Vec3::broadcast(0.2), ..Translucent::default() };
+    scene.world.spawn((Plane { point: Vec3::unit_y(), normal: Vec3::unit_y() }, sheet.clone()));
+    scene.world.spawn((Plane { point: Vec3::unit_y() * 2.0, normal: Vec3::unit_y() }, sheet, Emissive::new(1.0)));
+    assert_near(at_origin(&mut scene, whitted), [0.5 * 0.8; 3], 0.004);
+}
+
+#[test]
+fn either_half_of_a_translucent_ball_dims_a_shadow() {
+    for half in [Where(|at| at.position.y.gt(2.0)), Where(|at| at.position.y.lt(2.0))] {
+        let (mut scene, [whitted, ..]) = (floor(), every_estimator(1));
+        let cutout = Cutout { texture: Some(Arc::new(half)), ..Cutout::default() };
+        let material = Translucent { opacity: Vec3::broadcast(0.8), ..Translucent::default() };
+        scene.world.spawn((Sphere::new([0.0, 2.0, 0.0], 1.0), material, cutout));
+        scene.world.spawn((DirectionalLight::default(),));
+        assert_near(at_origin(&mut scene, whitted), [0.2 * 0.5 / PI; 3], 1e-5);
+    }
+}

@@ -79,3 +79,20 @@ fn a_part_brings_its_lights_in_the_units_of_the_scene() {
         assert_near(picture.pixel(0, 0), [0.7 + 0.7 * irradiance / std::f32::consts::PI; 3], 1e-4);
     }
 }
+
+/// Picked by power alone, the lamp would get one sample in a million.
+#[test]
+fn a_lamp_is_sampled_well_under_a_vast_glow() {
+    let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 16").replace("[2, 2]", "[8, 8]");
+    let lamp = "[[entity]]\npoint_light = { position = [0, 0, 20], intensity = 1256.637 }";
+    for dome in ["sphere = {}", "mesh.icosphere = 2"] {
+        for radiance in ["0.01", "{ checker = { even = 0.01, odd = 0.01 } }"] {
+            let dome = format!(
+                "[[entity]]\n{dome}\ntransform.scale = 1e5\ndiffuse.color = 0
+                emissive = {{ radiance = {radiance}, two_sided = true }}"
+            );
+            let picture = render(&[], &format!("{view}{WALL}{lamp}\n{dome}"));
+            (0..64).for_each(|pixel| assert_near(picture.pixel(pixel % 8, pixel / 8), [0.707; 3], 0.1));
+        }
+    }
+}
