@@ -47,6 +47,8 @@ LIGHTS = {
     "glowing sphere": "sphere.radius = 0.5\nemissive.radiance = 60",
     "glowing quad": "mesh.quad = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]]\nemissive.radiance = 60",
     "glowing mesh": "mesh.icosphere = 4\nemissive.radiance = 20",
+    "textured glow": "mesh.quad = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]]\nemissive.radiance.image.file = 'a.png'",
+    "glowing plane": "plane.normal = [0, -1, 0]\nemissive = {}",
     "sky": "sky = {}",
     "environment map": 'environment_map.file = "a.png"',
 }
