@@ -34,17 +34,20 @@ impl Veil<'_> {
             return live;
         }
         let (rays, textures) = (Ray8::pick(self.rays, live.fill(candidates.ray)), &self.scene.textures);
-        let mut surface = Surface8::ZERO;
-        if cutouts.alpha.textures(live, textures).next().is_some() {
+        let solidity = if cutouts.alpha.textures(live, textures).next().is_some() {
+            let mut surface = Surface8::ZERO;
             let primitive = live.select(candidates.hit.primitive, u32x8::splat(Hit8::NOTHING));
             self.scene.describe(&rays, &Hit8 { primitive, ..candidates.hit }, &mut surface);
-        }
+            cutouts.solidity(&surface, live, textures)
+        } else {
+            cutouts.solidity(&Surface8::ZERO, Mask8::NONE, textures)
+        };
         // The ray and the distance decide, so the answer is the same in any order, and on both sides of an edge.
         let parts =
             [rays.origin.x + rays.origin.y, rays.direction.x, rays.direction.y, rays.direction.z, candidates.hit.t];
         let random =
             unit_float(parts.into_iter().fold(u32x8::splat(1), |state, part| hash(state ^ cast::<_, u32x8>(part))));
-        live & cutouts.solidity(&surface, live, textures).le(random)
+        live & solidity.le(random)
     }
 }
 

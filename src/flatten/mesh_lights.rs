@@ -63,12 +63,13 @@ fn add_mesh(glow: &Glow, count: usize, probes: usize, triangles: &mut TriangleLi
         }
         let corners = meshes.world_corners(&scene.geometry.objects, parts, numbers);
         let own_areas = triangles.push(corners, used, splat3(glow.stored_radiance()), side);
-        let radiance = match glow.is_uneven {
-            true => mean_brightness(scene, [parts, numbers], corners, probes),
-            false => splat(brightness(glow.radiance)),
+        let radiance = if glow.is_uneven {
+            areas.extend_from_slice(&own_areas.to_array()[..used]);
+            mean_brightness(scene, [parts, numbers], corners, probes)
+        } else {
+            splat(brightness(glow.radiance))
         };
         draft.powers.extend(&(own_areas * radiance * per_radiance).to_array()[..used]);
-        areas.extend_from_slice(&own_areas.to_array()[..if glow.is_uneven { used } else { 0 }]);
     }
     if glow.is_uneven {
         raise_the_dark(&mut draft.powers[first_row..], &areas, brightness(glow.radiance) * per_radiance);

@@ -11,16 +11,23 @@ use crate::diagnostic::{Error, Result};
 use crate::simd::collect_large;
 use rayon::prelude::*;
 
+impl Picture {
+    /// Reads an EXR or a PFM file with its values as they are. Returns `None` for any other format.
+    pub(crate) fn read_linear(bytes: &[u8]) -> Option<Result<Self>> {
+        if bytes.starts_with(&exr::meta::magic_number::BYTES) {
+            return Some(Self::read_exr(bytes).map(|(picture, _)| picture));
+        }
+        Self::read_pfm(bytes)
+    }
+}
+
 impl Image {
     /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR, PFM or EXR file, whatever its name.
     ///
     /// # Errors
     /// If it is none of those, is damaged or cut off, or is too large.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        if bytes.starts_with(&exr::meta::magic_number::BYTES) {
-            return Picture::read_exr(bytes).map(|(picture, _)| Self::from(&picture));
-        }
-        if let Some(picture) = Picture::read_pfm(bytes) {
+        if let Some(picture) = Picture::read_linear(bytes) {
             return Ok(Self::from(&picture?));
         }
         if let Some(ppm) = PlainPpm::read(bytes).transpose()? {

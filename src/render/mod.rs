@@ -23,7 +23,7 @@ mod tracer;
 mod whitted;
 mod worker;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 pub use aov::Aov;
@@ -72,7 +72,7 @@ pub struct Renderer<'a> {
     view: &'a View,
     options: RenderOptions,
     crop: Rect,
-    light_choice: Distribution,
+    light_choice: OnceLock<Distribution>,
 }
 
 impl<'a> Renderer<'a> {
@@ -90,11 +90,15 @@ impl<'a> Renderer<'a> {
         if !fits(crop.x, crop.width, width) || !fits(crop.y, crop.height, height) {
             return Err(Error::new(format!("the crop {crop} is not within the picture of {width} x {height}")));
         }
-        let light_choice = match view.settings.integrator {
-            Integrator::Path => path::light_choice(scene, view),
+        Ok(Self { scene, view, options, crop, light_choice: OnceLock::new() })
+    }
+
+    /// It takes rays to work out, so a renderer that is only checked or skipped never does.
+    fn light_choice(&self) -> &Distribution {
+        self.light_choice.get_or_init(|| match self.view.settings.integrator {
+            Integrator::Path => path::light_choice(self.scene, self.view),
             Integrator::Whitted => Distribution::default(),
-        };
-        Ok(Self { scene, view, options, crop, light_choice })
+        })
     }
 
     /// The width and height of the result.

@@ -43,7 +43,7 @@ impl<'a> Worker<'a> {
         Self {
             renderer,
             progress,
-            tracer: Tracer::new(renderer.scene, settings, renderer.options.schedule, &renderer.light_choice),
+            tracer: Tracer::new(renderer.scene, settings, renderer.options.schedule, renderer.light_choice()),
             primary: Primary {
                 timed: renderer.scene.is_moving() || renderer.view.motion != crate::math::Vec3::zero(),
                 ..Primary::default()

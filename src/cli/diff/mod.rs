@@ -55,10 +55,7 @@ struct Stored {
 impl Stored {
     fn decode(bytes: &[u8]) -> Result<Self> {
         // Reading it as a texture would hide NaN, which is what someone hunting a bug most wants to see.
-        if bytes.starts_with(&exr::meta::magic_number::BYTES) {
-            return Picture::read_exr(bytes).map(|(picture, _)| Self { picture, is_radiance: true });
-        }
-        if let Some(picture) = Picture::read_pfm(bytes) {
+        if let Some(picture) = Picture::read_linear(bytes) {
             return Ok(Self { picture: picture?, is_radiance: true });
         }
         let image = Image::decode(bytes)?;

@@ -36,9 +36,9 @@ impl<'a> Map<'a> {
         if !words.more() {
             return Err(words.expected("the name of an image file"));
         }
-        let name = before_options(&source.text[words.position()..end]);
-        map.file = name.trim_matches('"');
-        let mut trailing = Words::new(source.text.as_bytes(), source.span_of(name).end..end);
+        let name_end = before_options(&source.text[words.position()..end]).map_or(end, |word| source.span_of(word).end);
+        map.file = source.text[words.position()..name_end].trim_matches('"');
+        let mut trailing = Words::new(source.text.as_bytes(), name_end..end);
         map.read_options(source, &mut trailing, &mut layout)?;
         super::chunk::finish(&mut trailing)?;
         // The options count v from the image's bottom.
@@ -79,13 +79,12 @@ impl<'a> Map<'a> {
     }
 }
 
-/// A file's name, which may have blanks, without any options that follow its extension.
-fn before_options(text: &str) -> &str {
+/// The last word of a file's name, which may have blanks, if options follow its extension.
+fn before_options(text: &str) -> Option<&str> {
     let ends_name = |word: &str| Path::new(word).extension().is_some();
     let is_option = |word: &str| word == "-t" || HEEDED.contains(&word) || IGNORED.contains(&word);
     let words = || text.split_ascii_whitespace();
-    let found = words().zip(words().skip(1)).find(|&(word, next)| ends_name(word) && is_option(next));
-    found.map_or(text, |(word, _)| &text[..word.as_ptr().addr() - text.as_ptr().addr() + word.len()])
+    words().zip(words().skip(1)).find(|&(word, next)| ends_name(word) && is_option(next)).map(|(word, _)| word)
 }
 
 /// The first two of one to three numbers.

@@ -36,7 +36,7 @@ impl Format for Ply {
 
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let (source, header, body) = read(file.path, file.bytes)?;
-        loading.loaded.named.extend(named_files(file.path, file.bytes));
+        loading.loaded.named.extend(texture_paths(&source, &header));
         spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
         if file.is_root { stage::complete(loading) } else { Ok(()) }
     }
@@ -97,8 +97,11 @@ fn read<'a>(path: &'a Path, bytes: &'a [u8]) -> Result<(Source<'a>, Header, Body
 /// The images that a file's header names.
 pub(super) fn named_files(path: &Path, bytes: &[u8]) -> Vec<PathBuf> {
     let source = Source::decode(path, split(bytes).0);
-    let names = Header::read(&source).into_iter().flat_map(|header| header.textures);
-    names.map(|span| Loading::asset_path(path, &source.text[span])).collect()
+    Header::read(&source).map_or(Vec::new(), |header| texture_paths(&source, &header))
+}
+
+fn texture_paths(source: &Source, header: &Header) -> Vec<PathBuf> {
+    header.textures.iter().map(|span| Loading::asset_path(source.path, &source.text[span.clone()])).collect()
 }
 
 pub(super) fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
