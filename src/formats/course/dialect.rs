@@ -1,7 +1,6 @@
 //! The two conventions that changed over the years without any file saying so.
 
-use super::Syntax;
-use super::tree::Tree;
+use super::tree::{Syntax, Tree};
 use crate::diagnostic::Result;
 use crate::image::Rounding;
 use crate::math::Vec3;

@@ -27,19 +27,13 @@ use geometry::Geometry;
 use materials::Materials;
 use textures::Textures;
 use transforms::Transforms;
-use tree::{Node, Tree};
+use tree::{Node, Syntax, Tree};
 
 use crate::diagnostic::{Error, Result};
 use crate::registry::{Format, Loading, Registry, SceneFile};
 
 pub(super) fn register(registry: Registry) -> Registry {
     registry.format(Syntax::Xml).format(Syntax::Json)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
-    Xml,
-    Json,
 }
 
 impl Format for Syntax {

@@ -5,6 +5,13 @@ use std::cell::RefCell;
 
 use crate::diagnostic::{Error, Result, Span, shortened};
 
+/// What a tree is parsed from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Xml,
+    Json,
+}
+
 /// How deeply elements may nest. Real scenes reach 6.
 const MAX_DEPTH: usize = 32;
 /// A file with more oddities than this has the same few many times over.

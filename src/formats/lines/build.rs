@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use super::assets::Asset;
-use super::faces::{Run, Vertices};
 use super::keyword::{Keyword, meant_by};
 use super::lights;
 use super::materials::{Mapping, Materials};
-use super::parse::{Parsed, Piece, Step};
+use super::parsed::{Parsed, Piece, Run, Step, Vertices};
 use super::rules::Rules;
 use super::shapes::Solid;
 use super::statement::{Statement, at_number};

@@ -1,25 +1,13 @@
-//! Faces, in runs that become meshes.
+//! Reading faces into runs.
 
 use std::ops::Add;
-use std::sync::Arc;
-
-use rayon::prelude::*;
 
 use super::keyword::Keyword;
-use super::parse::Step;
+use super::parsed::{Run, Step};
 use super::statement::{Line, at_number};
 use crate::diagnostic::{Error, Result, Span};
-use crate::formats::models::faces::{Faces, fan};
+use crate::formats::models::faces::fan;
 use crate::formats::words::Words;
-use crate::math::{Vec2, Vec3};
-use crate::shape::{Attribute, Mesh};
-
-/// The lists that all of a file's meshes share.
-pub(super) struct Vertices {
-    pub positions: Arc<Vec<Vec3>>,
-    pub normals: Arc<Vec<Vec3>>,
-    pub uvs: Arc<Vec<Vec2>>,
-}
 
 /// How many `v`, `vn` and `vt` lines there are.
 #[derive(Clone, Copy, Default)]
@@ -43,50 +31,6 @@ impl Add for Counts {
     fn add(self, more: Self) -> Self {
         let positions = self.positions + more.positions;
         Self { positions, normals: self.normals + more.normals, uvs: self.uvs + more.uvs }
-    }
-}
-
-/// Consecutive faces whose corners have the same form, as triangles with indices from 0.
-#[derive(Default)]
-pub(super) struct Run {
-    faces: Faces,
-    /// The first corner that names a `vt` which does not exist. That only matters under a texture.
-    missing_uv: Option<Error>,
-    /// The first face.
-    pub span: Span,
-}
-
-impl Run {
-    /// Whether the corners have texture coordinates, and whether they have normals.
-    #[inline(always)]
-    pub fn form(&self) -> [bool; 2] {
-        [!self.faces.uvs.is_empty(), !self.faces.normals.is_empty()]
-    }
-
-    /// Keeps the texture coordinates if they are `needed`, and then requires them to exist.
-    pub fn keep_uvs(&mut self, needed: bool) -> Result<()> {
-        if !needed {
-            (self.faces.uvs, self.missing_uv) = (Vec::new(), None);
-        }
-        self.missing_uv.take().map_or(Ok(()), Err)
-    }
-
-    /// One mesh of runs that have the same form.
-    pub fn join(runs: &mut [Self], vertices: &Vertices) -> Result<Mesh> {
-        runs.par_iter_mut().for_each(|run| run.faces.recut_concave(&vertices.positions));
-        let joined = |list: fn(&Faces) -> &[[u32; 3]]| {
-            Some(runs.iter().map(|run| list(&run.faces)).collect::<Vec<_>>().concat())
-                .filter(|all| !all.is_empty())
-                .map(Arc::new)
-        };
-        let mut mesh = Mesh::new(vertices.positions.clone(), joined(|faces| &faces.triangles).unwrap_or_default())?;
-        if let Some(indices) = joined(|faces| &faces.uvs) {
-            mesh = mesh.with_uvs(Attribute { values: vertices.uvs.clone(), indices })?;
-        }
-        if let Some(indices) = joined(|faces| &faces.normals) {
-            mesh = mesh.with_normals(Attribute { values: vertices.normals.clone(), indices })?;
-        }
-        Ok(mesh)
     }
 }
 

@@ -10,6 +10,7 @@ mod keyword;
 mod lights;
 mod materials;
 mod parse;
+mod parsed;
 mod recognize;
 mod rules;
 mod shapes;

@@ -1,54 +1,15 @@
 //! From text to vertices, runs of faces and statements, on all threads.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
-use super::faces::{Counts, FaceReader, Run, Vertices};
+use super::faces::{Counts, FaceReader};
 use super::keyword::{Keyword, Syntax, begins_keyword};
+use super::parsed::{Parsed, Piece, Step, Vertices};
 use super::statement::{Line, Lines};
 use crate::diagnostic::{Error, Result, Span};
 use crate::files::pieces;
 use crate::formats::plain::{self, Plain};
 use crate::math::{Vec2, Vec3};
-
-/// What has to be carried out in the file's order.
-pub(super) enum Step {
-    /// Its numbers are a range of [`Piece::numbers`].
-    Statement {
-        keyword: Keyword,
-        span: Span,
-        numbers: Range<usize>,
-    },
-    Run(Box<Run>),
-    /// Words after a statement's arguments.
-    Remark(Span),
-    /// Always a piece's last step.
-    Fault(Error),
-}
-
-/// The steps in a stretch of lines.
-#[derive(Default)]
-pub(super) struct Piece {
-    pub steps: Vec<Step>,
-    pub numbers: Vec<f32>,
-}
-
-/// A whole file. The vertices are complete unless a piece ends in a fault.
-pub(super) struct Parsed {
-    pub pieces: Vec<Piece>,
-    pub vertices: Vertices,
-}
-
-impl Parsed {
-    /// Each statement's keyword and how many numbers it has.
-    pub fn keywords(&self) -> impl Iterator<Item = (Keyword, usize)> {
-        self.pieces.iter().flat_map(|piece| &piece.steps).filter_map(|step| match step {
-            Step::Statement { keyword, numbers, .. } => Some((*keyword, numbers.len())),
-            _ => None,
-        })
-    }
-}
 
 pub(super) fn parse(file: &[u8]) -> Parsed {
     // Counting first lets each piece resolve and check its faces' indices, and write its vertices in their final place.

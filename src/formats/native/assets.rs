@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::meshes::MeshTable;
 use crate::diagnostic::{Error, Result, Span};
 use crate::image::Image;
 use crate::params::{Data, Entry, Resolver, Value};
@@ -57,10 +56,6 @@ impl<'a, 'l> Assets<'a, 'l> {
         for Entry { key, value, .. } in section(root, "textures")? {
             let texture = assets.texture(value)?;
             assets.textures.insert(key, texture);
-        }
-        for Entry { key, value, .. } in section(root, "meshes")? {
-            let mesh = MeshTable::build(value, &mut assets)?;
-            assets.meshes.insert(key, mesh);
         }
         Ok(assets)
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use hecs::{Entity, EntityBuilder};
 
 use super::assets::{Assets, section, unknown};
+use super::keys::OWN_KEYS;
 use super::meshes::MeshTable;
 use super::placement::Placement;
 use super::{coats, keyframes};
@@ -13,10 +14,6 @@ use crate::params::{Data, Element, Entry, Param, Value};
 use crate::registry::Kind;
 use crate::scene::{Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Subject, Transform};
 use crate::settings::RenderSettings;
-
-/// The keys of an entity that are not registered types.
-pub(super) const OWN_KEYS: [&str; 9] =
-    ["name", "parent", "transform", "material", "mesh", "model", "hidden", "dynamic", "keyframes"];
 
 struct Spawner<'a, 'l> {
     assets: Assets<'a, 'l>,

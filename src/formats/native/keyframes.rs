@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hecs::{Entity, World};
 
+use super::keys::OWN_KEYS;
 use super::placement::Placement;
 use crate::diagnostic::{Error, Result};
 use crate::math::Transform;
@@ -77,7 +78,7 @@ pub(super) fn read(
         let ease = key.get("ease").map_or(Ok(Ease::Linear), |ease| Ease::read(ease, &mut ()))?;
         frames.push(frame);
         for component in entries.iter().filter(|entry| entry.key != "frame" && entry.key != "ease") {
-            if component.key != "transform" && super::entities::OWN_KEYS.contains(&&*component.key) {
+            if component.key != "transform" && OWN_KEYS.contains(&&*component.key) {
                 let error = Error::at(component.span.clone(), format!("`{}` cannot be animated", component.key));
                 return Err(error.help("keyframes change `transform`, and the numbers of components"));
             }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::assets::Assets;
+use super::assets::{Assets, section};
 use crate::diagnostic::{Error, Result};
 use crate::formats::models::{named_files, read_mesh};
 use crate::math::{Vec2, Vec3};
 use crate::params::rule::require;
-use crate::params::{Element, Value};
+use crate::params::{Element, Entry, Value};
 use crate::shape::{Attribute, Mesh};
 
 crate::element! {
@@ -98,6 +98,15 @@ impl MeshTable {
         let mesh = with(mesh, self.uvs, self.uv_triangles, Mesh::with_uvs)?;
         with(mesh, self.colors, self.color_triangles, Mesh::with_colors)
     }
+}
+
+/// Builds the meshes of the `[meshes]` section, which entities can then name.
+pub(super) fn build_shared<'a>(root: &'a Value, assets: &mut Assets<'a, '_>) -> Result<()> {
+    for Entry { key, value, .. } in section(root, "meshes")? {
+        let mesh = MeshTable::build(value, assets)?;
+        assets.meshes.insert(key, mesh);
+    }
+    Ok(())
 }
 
 fn from_file(name: &Value, smooth: Option<bool>, assets: &mut Assets) -> Result<Mesh> {

@@ -5,19 +5,19 @@ mod coats;
 mod document;
 mod entities;
 mod keyframes;
+mod keys;
 mod meshes;
 mod models;
 mod piecewise;
 mod placement;
 
+use self::keys::SECTIONS;
 use crate::diagnostic::{Error, Result};
 use crate::params::{Element, Param, Parameter, Value};
 use crate::registry::{Format, Loading, Registry, SceneFile};
 
 /// The newest version of the format. A file without a `version` is version 1.
 pub const VERSION: u32 = 1;
-
-const SECTIONS: [&str; 6] = ["version", "render", "textures", "materials", "meshes", "entity"];
 
 struct Native;
 
@@ -67,5 +67,7 @@ fn read(root: &Value, file: SceneFile, loading: &mut Loading) -> Result<()> {
     if let Some(stray) = root.table()?.iter().find(|entry| !SECTIONS.contains(&entry.key.as_str())) {
         return Err(Error::unknown(stray.span.clone(), "section", &stray.key, SECTIONS));
     }
-    entities::spawn_all(root, assets::Assets::new(file.path, loading, root)?)
+    let mut assets = assets::Assets::new(file.path, loading, root)?;
+    meshes::build_shared(root, &mut assets)?;
+    entities::spawn_all(root, assets)
 }

@@ -7,6 +7,7 @@
 use rayon::prelude::*;
 
 use super::document;
+use super::keys::SECTIONS;
 use crate::diagnostic::Span;
 use crate::params::{Data, Entry, Value};
 
@@ -26,8 +27,7 @@ pub(super) fn parse(text: &str) -> Option<Value> {
         cuts.par_windows(2).map(|cut| parse_piece(&text[cut[0]..cut[1]], cut[0])).collect::<Option<_>>()?;
     let mut sections = Vec::<Entry>::new();
     for Entry { key, span, value } in pieces.into_iter().flatten() {
-        let (is_headed, has_room) =
-            (|span: &Span| text[..span.start].ends_with("[["), sections.len() < super::SECTIONS.len());
+        let (is_headed, has_room) = (|span: &Span| text[..span.start].ends_with("[["), sections.len() < SECTIONS.len());
         match (sections.iter_mut().find(|known| known.key == key), value.data) {
             (None, data) if has_room => sections.push(Entry { key, span, value: Value { data, ..value } }),
             (Some(Entry { span, value: Value { data: Data::List(all), .. }, .. }), Data::List(mut more))

@@ -175,7 +175,7 @@ pub(super) fn valid<T: Copy>(value: &Checked<T>, name: &str) -> Result<T> {
 
 /// JSON has numbers that are too large for single precision.
 pub(super) fn finite<'a>(numbers: impl IntoIterator<Item = &'a f32>) -> Result<()> {
-    numbers.into_iter().try_for_each(|&number| models::finite(number).map(drop))
+    numbers.into_iter().try_for_each(|&number| models::numbers::finite(number).map(drop))
 }
 
 /// A colour times a strength.

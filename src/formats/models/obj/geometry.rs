@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::chunk::{Change, Chunk, Counts, MISSING};
 use crate::diagnostic::{Error, Result};
 use crate::files::pieces;
-use crate::formats::models::{faces::attribute, linear_colors, parts::NO_SURFACE};
+use crate::formats::models::{faces::attribute, numbers::linear_colors, parts::NO_SURFACE};
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::map::Map;
-use super::name_at;
+use super::names::name_at;
 use crate::diagnostic::{Error, Result, Source, Span};
 use crate::files::line_end;
 use crate::formats::words::Words;

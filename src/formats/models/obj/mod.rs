@@ -5,6 +5,7 @@ mod geometry;
 mod library;
 mod map;
 mod material;
+mod names;
 mod smoothing;
 
 use std::collections::{HashMap, HashSet};
@@ -15,8 +16,9 @@ use hecs::EntityBuilder;
 use self::chunk::Change;
 pub(super) use self::geometry::Geometry;
 use self::library::Definition;
+use self::names::{folded, library_names, name_at, slip_for};
 use super::{parts, stage};
-use crate::diagnostic::{Error, Result, Source, Span, near_miss, shortened};
+use crate::diagnostic::{Error, Result, Source, shortened};
 use crate::files::{self, line_end};
 use crate::registry::{Format, Loading, SceneFile};
 use crate::scene::Name;
@@ -87,36 +89,6 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
         loading.world.spawn(entity.build());
     }
     Ok(())
-}
-
-/// Programs that rewrite a file change the letter case of names, and turn their blanks into underscores.
-fn folded(name: &str) -> String {
-    name.trim_matches('"').to_lowercase().replace(' ', "_")
-}
-
-/// The one of the `unused` materials that `name` misspells. Names that differ in their numbers are different names.
-fn slip_for<'a>(name: &str, unused: &[&'a str]) -> Option<&'a str> {
-    const MOST_COMPARED: usize = 100;
-    let same_digits =
-        |other: &&str| other.chars().filter(char::is_ascii_digit).eq(name.chars().filter(char::is_ascii_digit));
-    near_miss(name, unused.iter().copied().take(MOST_COMPARED).filter(same_digits))
-}
-
-/// A name that takes the rest of a line. A `#` starts a comment after a blank, but not before a digit: `Material #25`.
-fn name_at(text: &str, span: Span) -> &str {
-    let rest = &text[span];
-    let is_comment = |&at: &usize| {
-        rest[..at].ends_with([' ', '\t']) && !rest[at + 1..].starts_with(|next: char| next.is_ascii_digit())
-    };
-    rest[..rest.match_indices('#').map(|found| found.0).find(is_comment).unwrap_or(rest.len())].trim()
-}
-
-/// Blanks separate names only after `.mtl`, since a name may have blanks of its own.
-fn library_names(list: &str) -> Vec<&str> {
-    let lower = list.to_ascii_lowercase().replace('\t', " ");
-    let (mut start, ends) = (0, lower.match_indices(".mtl ").map(|(at, found)| at + found.len()));
-    let names = ends.chain([list.len()]).map(|end| list[std::mem::replace(&mut start, end)..end].trim());
-    names.map(|name| name.trim_matches('"')).filter(|name| !name.is_empty()).collect()
 }
 
 /// The images that the libraries of an OBJ file name.

@@ -5,7 +5,7 @@ use super::record::{COLOR, NORMAL, POSITION, Record, Role, TEXTURE, UV};
 use super::values::Values;
 use crate::diagnostic::{Error, Result, shortened};
 use crate::formats::models::faces::{Faces, attribute, fan, strip};
-use crate::formats::models::linear_colors;
+use crate::formats::models::numbers::linear_colors;
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
 

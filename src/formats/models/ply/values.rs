@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::header::Type;
 use crate::diagnostic::{Error, Result};
-use crate::formats::models::finite;
+use crate::formats::models::numbers::finite;
 use crate::formats::words::Words;
 use crate::math::Vec3;
 
