@@ -1,11 +1,8 @@
 //! From linear radiance to the bytes that a screen shows.
 
-use rayon::prelude::*;
-
-use super::Picture;
-use crate::math::{log2, luminance, map3, max_component, pow};
+use crate::math::{luminance, map3, max_component, pow};
 use crate::params::rule::{not_negative, positive, require};
-use crate::simd::{Compare, Mask8, Vec3x8, clamp, f32x8, splat, to_index, u32x8};
+use crate::simd::{Compare, Vec3x8, clamp, f32x8, splat, to_index, u32x8};
 
 crate::choice! {
     /// How radiance above white is brought into range.
@@ -72,34 +69,9 @@ impl Encoder {
         (display.tonemap != ToneMap::Photographic).then(|| Self::scaled(display, 1.0 / f64::from(display.white), 0.0))
     }
 
-    fn scaled(display: Display, scale: f64, burn_rate: f32) -> Self {
+    pub(super) fn scaled(display: Display, scale: f64, burn_rate: f32) -> Self {
         let scale = scale * f64::from(display.exposure).exp2();
         Self { display, scales: [scale as f32, (255.0 * scale) as f32], burn_rate }
-    }
-
-    /// The encoder for a picture's own display.
-    pub fn for_picture(picture: &Picture) -> Self {
-        let display = picture.display;
-        Self::new(display).unwrap_or_else(|| {
-            let count = picture.channels[0].values.len();
-            let packets = (0..count.div_ceil(8)).into_par_iter().with_min_len(2048);
-            let mut levels: Vec<_> =
-                packets.map(|packet| luminance(picture.colors(packet * 8)).max(splat(0.0))).collect();
-            // Fixed chunks, summed in order, keep the mean the same on any number of threads.
-            let sum_chunk = |(chunk, levels): (usize, &[f32x8])| {
-                let logs = levels
-                    .iter()
-                    .zip(chunk * 256..)
-                    .map(|(level, at)| Mask8::first(count - 8 * at).keep(log2(*level + 1e-6)));
-                f64::from(logs.fold(splat(0.0), |sum, log| sum + log).reduce_add())
-            };
-            let sums: Vec<_> = levels.par_chunks(256).enumerate().map(sum_chunk).collect();
-            let scale = f64::from(display.key) / (sums.iter().sum::<f64>() / count as f64).exp2();
-            let rank = ((count - 1) as f64 * (1.0 - f64::from(display.burn) / 100.0)) as usize;
-            let levels = &mut bytemuck::cast_slice_mut::<_, u32>(&mut levels)[..count];
-            let white = f64::from(f32::from_bits(*levels.select_nth_unstable(rank.min(count - 1)).1)) * scale;
-            Self::scaled(display, scale, if display.burn > 0.0 { white.powi(-2).min(1e30) as f32 } else { 0.0 })
-        })
     }
 
     #[inline(always)]
@@ -161,6 +133,7 @@ impl Encoder {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::image::Picture;
 
     fn shown(greys: &[f32], display: Display) -> Vec<u8> {
         let picture = Picture::from_planes([greys.len() as u32, 1], [(); 3].map(|()| greys.to_vec()), display);

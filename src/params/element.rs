@@ -1,22 +1,7 @@
 //! Components that are read from tables of parameters.
 
-use super::{Entry, Resolver, Value};
+use super::{Entry, Parameter, Resolver, Value};
 use crate::diagnostic::{Error, Result};
-
-/// The description of one parameter.
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    /// Its key.
-    pub name: &'static str,
-    /// What to write.
-    pub kind: String,
-    /// What it is when left out, if that can be written.
-    pub default: Option<String>,
-    /// What it means.
-    pub doc: &'static str,
-    /// Its own parameters, if it is a table.
-    pub parts: Vec<Parameter>,
-}
 
 /// A component that scene files can describe. Declare one with [`element!`](crate::element).
 pub trait Element: Clone + Default + Send + Sync + 'static {

@@ -11,8 +11,8 @@ pub mod rule;
 use std::any::{Any, TypeId};
 
 pub use choice::Choice;
-pub use element::{Element, Parameter};
-pub use param::Param;
+pub use element::Element;
+pub use param::{Param, Parameter};
 
 use crate::diagnostic::{Error, Result, Span};
 

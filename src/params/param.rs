@@ -1,8 +1,23 @@
 //! Reading single parameters.
 
-use super::{Data, Parameter, Resolver, Value};
+use super::{Data, Resolver, Value};
 use crate::diagnostic::Result;
 use crate::math::{Vec2, Vec3};
+
+/// The description of one parameter.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Its key.
+    pub name: &'static str,
+    /// What to write.
+    pub kind: String,
+    /// What it is when left out, if that can be written.
+    pub default: Option<String>,
+    /// What it means.
+    pub doc: &'static str,
+    /// Its own parameters, if it is a table.
+    pub parts: Vec<Parameter>,
+}
 
 /// A type that a parameter can have.
 pub trait Param: Sized {

@@ -1,6 +1,7 @@
 //! Geometry: triangle meshes, and analytic shapes behind one trait.
 
 mod cylinder;
+mod globe;
 mod mesh;
 mod plane;
 mod solids;
@@ -46,7 +47,7 @@ pub trait Shape: Element + PartialEq {
     #[inline(always)]
     fn mapping(shapes: &Self::Wide, patch: &Patch8) -> (Vec2x8, [Vec3x8; 2]) {
         let _ = shapes;
-        sphere::latitude_longitude(patch.normal, crate::simd::splat(1.0))
+        globe::latitude_longitude(patch.normal, crate::simd::splat(1.0))
     }
 
     /// The shape after `transform`, if that is again such a shape. It is then traced with no transform.
