@@ -8,8 +8,6 @@ use crate::bvh::{Bvh, IDLE, Place, SLOTS, Walker};
 use crate::math::{Hit8, Ray8};
 use crate::simd::{Compare, LANE_NUMBERS, Lanes, List, Mask8, f32x8, reduce, splat, u32x8};
 
-/// Enough rays to overlap their cache misses, and few enough that their state stays in the first-level cache.
-pub(super) const IN_FLIGHT: usize = 128;
 /// A ray meets about three nodes for each leaf. Letting rays gather at the leaves meanwhile is 3% faster than one step.
 const NODE_STEPS: usize = 3;
 

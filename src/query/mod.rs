@@ -42,12 +42,10 @@ pub(crate) use pack::{Triangles, gather_corners};
 pub(crate) use schedule::{Kernels, Pass};
 pub(crate) use scratch::Scratch;
 pub(crate) use shapes::{Placed, ShapeBvh};
+pub(crate) use triangles::WORST_DEGRADATION;
 
 use crate::math::{Aabb, Hit8, Ray8};
 use crate::simd::Mask8;
-
-/// A refitted tree is rebuilt once the expected work per ray has grown by this factor.
-pub(crate) const WORST_DEGRADATION: f32 = 1.5;
 
 /// Something that rays can be traced against.
 #[expect(private_bounds, reason = "the kernels are not part of the API, which also seals this trait")]

@@ -23,6 +23,8 @@ crate::choice! {
 
 /// What a beam may spend per ray, in node tests, before a batch would have been cheaper.
 const BUDGET_PER_RAY: i32 = 8;
+/// Enough rays to overlap their cache misses, and few enough that their state stays in the first-level cache.
+const IN_FLIGHT: usize = 128;
 
 /// One trace of a batch against one tree. With `ANY`, a ray is settled by the first hit that it meets.
 pub(crate) struct Pass<'a, H: ?Sized, const ANY: bool> {
@@ -196,7 +198,7 @@ pub(crate) trait Kernels {
             left.extend(hits.iter().map(|hits| hits.open().bits()));
         }
         if left.iter().any(|&lanes| lanes != 0) {
-            let in_flight = if schedule == Schedule::Single { 1 } else { super::flight::IN_FLIGHT };
+            let in_flight = if schedule == Schedule::Single { 1 } else { IN_FLIGHT };
             self.trace_scattered(rays, hits, &left[..rays.len()], in_flight, pass);
         }
     }

@@ -12,6 +12,9 @@ use crate::simd::{LANE_NUMBERS, Vec3x8, collect_large, u32x8};
 /// Triangles per task, below which handing work to another thread costs more than it saves.
 const PARALLEL_TRIANGLES: usize = 4096;
 
+/// A refitted tree is rebuilt once the expected work per ray has grown by this factor.
+pub(crate) const WORST_DEGRADATION: f32 = 1.5;
+
 /// A triangle mesh, ready for [ray queries](super::Trace). It keeps its own copy of the corners.
 #[derive(Clone, Debug)]
 pub struct TriangleBvh {

@@ -60,3 +60,29 @@ macro_rules! compare_integers {
 }
 
 compare_integers!(i32x8, u32x8);
+
+impl Mask8 {
+    /// Lane `i` is bit `i`.
+    #[inline(always)]
+    pub fn from_bits(bits: u8) -> Self {
+        let own = u32x8::new([1, 2, 4, 8, 16, 32, 64, 128]);
+        (u32x8::splat(bits.into()) & own).equals(own)
+    }
+
+    /// The first `count` lanes.
+    #[inline(always)]
+    pub fn first(count: usize) -> Self {
+        cast::<_, i32x8>(super::LANE_NUMBERS).lt(i32x8::splat(count.min(8) as i32))
+    }
+
+    /// Splits the set lanes into groups with equal `keys`.
+    #[inline(always)]
+    pub fn groups(mut self, keys: u32x8) -> impl Iterator<Item = (u32, Mask8)> {
+        std::iter::from_fn(move || {
+            let key = keys.as_array_ref()[self.lanes().next()?];
+            let group = self & keys.equals(u32x8::splat(key));
+            self &= !group;
+            Some((key, group))
+        })
+    }
+}

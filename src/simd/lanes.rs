@@ -74,6 +74,30 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
+impl Mask8 {
+    /// `yes` in the set lanes and `no` in the others.
+    #[inline(always)]
+    pub fn select<T: Lanes>(self, yes: T, mut no: T) -> T {
+        no.assign_where(self, &yes);
+        no
+    }
+
+    /// `value` in the set lanes and zero in the others.
+    #[inline(always)]
+    pub fn keep<T: Lanes>(self, value: T) -> T {
+        value.map_fields(
+            #[inline(always)]
+            |field| field & self.0,
+        )
+    }
+
+    /// `index` with the other lanes copied from a set one, so that all eight are safe to look up.
+    #[inline(always)]
+    pub fn fill(self, index: u32x8) -> u32x8 {
+        self.select(index, super::permute(index, u32x8::splat(self.bits().trailing_zeros())))
+    }
+}
+
 /// Declares a struct whose fields are all [`Lanes`](crate::simd::Lanes), and makes it one too.
 ///
 /// ```

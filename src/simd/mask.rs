@@ -3,9 +3,7 @@
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
 
 use bytemuck::{Pod, Zeroable, cast};
-use wide::{f32x8, i32x8, u32x8};
-
-use super::{Compare, Lanes};
+use wide::{f32x8, i32x8};
 
 /// Eight booleans, one per lane.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -22,19 +20,6 @@ impl Mask8 {
     #[inline(always)]
     pub fn splat(set: bool) -> Self {
         cast(i32x8::splat(-i32::from(set)))
-    }
-
-    /// Lane `i` is bit `i`.
-    #[inline(always)]
-    pub fn from_bits(bits: u8) -> Self {
-        let own = u32x8::new([1, 2, 4, 8, 16, 32, 64, 128]);
-        (u32x8::splat(bits.into()) & own).equals(own)
-    }
-
-    /// The first `count` lanes.
-    #[inline(always)]
-    pub fn first(count: usize) -> Self {
-        cast::<_, i32x8>(super::LANE_NUMBERS).lt(i32x8::splat(count.min(8) as i32))
     }
 
     /// Bit `i` is lane `i`.
@@ -71,39 +56,6 @@ impl Mask8 {
     #[inline(always)]
     pub fn lanes(self) -> impl Iterator<Item = usize> {
         set_bits(self.bits().into()).map(|lane| lane % 8)
-    }
-
-    /// `yes` in the set lanes and `no` in the others.
-    #[inline(always)]
-    pub fn select<T: Lanes>(self, yes: T, mut no: T) -> T {
-        no.assign_where(self, &yes);
-        no
-    }
-
-    /// `value` in the set lanes and zero in the others.
-    #[inline(always)]
-    pub fn keep<T: Lanes>(self, value: T) -> T {
-        value.map_fields(
-            #[inline(always)]
-            |field| field & self.0,
-        )
-    }
-
-    /// `index` with the other lanes copied from a set one, so that all eight are safe to look up.
-    #[inline(always)]
-    pub fn fill(self, index: u32x8) -> u32x8 {
-        self.select(index, super::permute(index, u32x8::splat(self.bits().trailing_zeros())))
-    }
-
-    /// Splits the set lanes into groups with equal `keys`.
-    #[inline(always)]
-    pub fn groups(mut self, keys: u32x8) -> impl Iterator<Item = (u32, Mask8)> {
-        std::iter::from_fn(move || {
-            let key = keys.as_array_ref()[self.lanes().next()?];
-            let group = self & keys.equals(u32x8::splat(key));
-            self &= !group;
-            Some((key, group))
-        })
     }
 }
 
