@@ -20,15 +20,16 @@
 //! | To | Start at |
 //! |---|---|
 //! | load, build, animate and render scenes | [`Scene`] |
+//! | run whole jobs, with passes, checkpoints, shards and files | [`session`] |
 //! | trace your own rays against your own triangles | [`query`] |
-//! | add shapes, materials, textures, lights, cameras, systems and formats | [`Registry`] |
+//! | add shapes, materials, textures, lights, cameras, integrators, AOVs, systems and formats | [`Registry`] |
 
 // One paragraph is one layer. A module uses only those of earlier paragraphs, and a test holds it to that.
 
 pub mod diagnostic;
 pub mod simd;
 
-pub mod files;
+mod files;
 pub mod math;
 
 pub mod params;
@@ -38,22 +39,30 @@ mod bvh;
 pub mod image;
 
 pub mod camera;
-pub mod denoise;
+mod denoise;
 pub mod shape;
 pub mod texture;
 
 pub mod light;
-pub mod material;
+pub mod medium;
 pub mod query;
 pub mod settings;
 
+mod geometry;
+pub mod material;
+
 pub mod flat;
+
+pub mod transport;
+
+pub mod integrator;
 
 pub mod render;
 pub mod scene;
+#[doc(hidden)] // For the benchmarks.
 pub mod workload;
 
-pub mod flatten;
+mod flatten;
 
 pub mod registry;
 
@@ -61,11 +70,14 @@ pub mod formats;
 
 mod engine;
 
+pub mod session;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 
 pub use diagnostic::{Error, Result};
 pub use engine::Scene;
+pub use flatten::Work;
 pub use hecs;
 pub use registry::Registry;
 
@@ -87,6 +99,7 @@ pub mod prelude {
     pub use crate::scene::{
         Animation, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent, Time, World,
     };
+    pub use crate::session::{Request, Session};
     pub use crate::settings::{Integrator, RenderSettings};
     pub use crate::shape::{Cylinder, Mesh, Plane, Sphere};
     pub use crate::texture::{Checker, ImageTexture, Noise, Paint};

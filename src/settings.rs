@@ -13,16 +13,26 @@ pub const MAX_SAMPLES: u32 = 1 << 20;
 
 crate::choice! {
     /// How light is followed.
+    #[non_exhaustive]
     pub enum Integrator {
         /// Direct light from every source, plus mirror and glass rays
         Whitted = "whitted",
         /// All light, by unbiased path tracing
         Path = "path",
     }
+    /// An [`Integrate`](crate::integrator::Integrate), by the name that it is registered under.
+    else Named
+}
+
+impl Integrator {
+    pub(crate) fn is_built_in(self) -> bool {
+        !matches!(self, Self::Named(_))
+    }
 }
 
 crate::choice! {
     /// How samples spread around a pixel's point.
+    #[non_exhaustive]
     pub enum PixelFilter {
         /// Evenly over the pixel
         Box = "box",
@@ -58,13 +68,13 @@ crate::choice! {
 }
 
 crate::choice! {
-    /// How path tracing finds glowing objects and environments. All give the same mean.
+    /// How path tracing finds emitters and environments. All give the same mean.
     pub enum Strategy {
-        /// By sampling both lights and materials, with multiple importance sampling.
+        /// By sampling both lights and BSDFs, with multiple importance sampling (MIS).
         Both = "both",
         /// By sampling lights, wherever that is possible.
         Lights = "lights",
-        /// By sampling materials alone.
+        /// By sampling BSDFs alone.
         Materials = "materials",
     }
 }
@@ -135,7 +145,7 @@ crate::element! {
         pub mend_normals: bool = true,
         /// Whether a shape blocks the lights that are behind the point being shaded. Whitted tracing only.
         pub self_shadows: bool = true,
-        /// Lets a stretched glowing shape light by the solid angle that it has in its own space. Whitted tracing only.
+        /// Lets a stretched emissive shape light by the solid angle that it has in its own space. Whitted tracing only.
         pub local_solid_angles: bool = false,
         /// Aims each shadow ray of a point or directional light at a random point of a cube around it.
         pub soft_shadows: bool = false,
@@ -147,7 +157,7 @@ crate::element! {
         pub depth_cue: Option<DepthCue> = None,
         /// Holds each indirect contribution to a path to this radiance, which trades fireflies for some darkening.
         pub clamp_indirect: Option<f32> = None => positive,
-        /// How path tracing finds glowing objects and environments.
+        /// How path tracing finds emitters and environments.
         pub strategy: Strategy = Strategy::Both,
         /// Keeps `phong` surfaces that are not `normalized` from returning more light to a path than they receive.
         pub conserve_energy: bool = true,
@@ -161,6 +171,21 @@ crate::element! {
 }
 
 impl RenderSettings {
+    /// The settings that only stand for the courses' conventions.
+    #[cfg(feature = "cli")]
+    pub(crate) const FOR_COURSES: [&str; 10] = [
+        "pixel_grid",
+        "background_reach",
+        "ray_offset",
+        "leave_by_front",
+        "self_shadows",
+        "local_solid_angles",
+        "light_size",
+        "clamp_bounces",
+        "depth_cue",
+        "conserve_energy",
+    ];
+
     /// One Whitted ray through the middle of each pixel.
     pub fn whitted(size: [u32; 2]) -> Self {
         Self { size, integrator: Integrator::Whitted, samples: 1, max_depth: 6, ..Self::default() }
@@ -173,7 +198,7 @@ impl RenderSettings {
 
     /// Whether samples spread over the pixel.
     pub fn jitters(&self) -> bool {
-        self.antialias && (self.samples > 1 || self.integrator == Integrator::Path)
+        self.antialias && (self.samples > 1 || self.integrator != Integrator::Whitted)
     }
 
     /// Refuses a size, a sample count or a depth that is past its limit.

@@ -1,10 +1,12 @@
-//! raypack's command line, with five types of our own. With no arguments it renders `scene.toml`.
+//! raypack's command line, with seven types of our own. With no arguments it renders `scene.toml`.
 //!
 //! ```sh
 //! cargo run --release --example custom_components
 //! cargo run --release --example custom_components -- types torus
 //! ```
 
+mod ambient_occlusion;
+mod position;
 mod ring_light;
 mod spin;
 mod stripes;
@@ -19,6 +21,8 @@ fn main() -> std::process::ExitCode {
         .material::<velvet::Velvet>("velvet")
         .texture::<stripes::Stripes>("stripes")
         .light::<ring_light::RingLight>("ring_light")
+        .integrator::<ambient_occlusion::AmbientOcclusion>("ambient_occlusion")
+        .aov::<position::Position>("position")
         .component::<spin::Spin>("spin")
         .system(Stage::Animate, spin::spin);
     if std::env::args_os().len() > 1 {

@@ -1,81 +1,17 @@
-//! The commands, and the flags that several of them share.
+//! The flags that several commands share.
 
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::Args;
 
-use super::values::{choice, not_negative, number, point, positive, size};
-use super::{bench, check, diff, merge, pixel, render, slurm, types};
+use super::values::{choice, not_negative, number, open_choice, point, positive, size};
+use crate::Scene;
+use crate::diagnostic::{Error, Result};
 use crate::image::ToneMap;
 use crate::math::Vec3;
+use crate::registry::Registry;
+use crate::session::{Overrides, Request, Session};
 use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
-
-const SHORT_FORM: &str = "`raypack SCENE [OUTPUT] [SOFT] [DOF]` is short for `raypack render`.";
-
-fn version() -> &'static str {
-    format!("{} ({})", env!("CARGO_PKG_VERSION"), crate::simd::INSTRUCTION_SET).leak()
-}
-
-/// A data-oriented CPU ray tracer
-#[derive(Parser)]
-#[command(name = "raypack", version = version(), after_help = SHORT_FORM, arg_required_else_help = true)]
-pub(super) struct Cli {
-    /// Threads to use [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-#[command(defer = true)]
-pub(super) enum Command {
-    /// Render a scene or a model
-    Render(Box<render::RenderArgs>),
-    /// Load a scene, and list what it holds
-    Check(check::CheckArgs),
-    /// Measure packet throughput on a scene, or on built-in ones
-    Bench(bench::BenchArgs),
-    /// Compare two images
-    Diff(diff::DiffArgs),
-    /// Show every ray behind one pixel of a scene
-    Pixel(Box<pixel::PixelArgs>),
-    /// Join the shards of a render into one image
-    Merge(merge::MergeArgs),
-    /// Submit a render to a Slurm cluster, as a job array and a job that merges its shards
-    Slurm(slurm::SlurmArgs),
-    /// List the types that scene files can name, with their parameters
-    Types(types::TypesArgs),
-    /// Print a completion script for a shell
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Print the manual page
-    Man,
-}
-
-impl Command {
-    /// Listed, so that telling a command from a scene's name does not need the whole parser.
-    pub const NAMES: [&str; 11] =
-        ["render", "check", "bench", "diff", "pixel", "merge", "slurm", "types", "completions", "man", "help"];
-}
-
-/// The manual page in roff: the program, then each command's arguments.
-pub(super) fn manual() -> String {
-    let (mut program, mut page) = (Cli::command(), Vec::new());
-    program.build();
-    // Writing to memory cannot fail.
-    _ = clap_mangen::Man::new(program.clone()).render(&mut page);
-    let mut page = String::from_utf8_lossy(&page).into_owned();
-    for command in program.get_subcommands().filter(|command| command.get_name() != "help") {
-        let mut options = Vec::new();
-        _ = clap_mangen::Man::new(command.clone()).render_options_section(&mut options);
-        page += &String::from_utf8_lossy(&options)
-            .replace(".SH OPTIONS", &format!(".SH \"RAYPACK {}\"", command.get_name().to_uppercase()));
-    }
-    page
-}
 
 /// Which scene, and how to read it.
 #[derive(Args, Clone, Debug)]
@@ -85,6 +21,13 @@ pub(super) struct SceneArgs {
     /// For a text scene: the conventions to follow (vfov, fovv or course), in place of those that it suggests
     #[arg(long, value_name = "NAME")]
     pub rules: Option<String>,
+}
+
+impl SceneArgs {
+    /// A session with nothing loaded yet.
+    pub fn session(&self, registry: Registry, request: Request) -> Session {
+        Session::new(Scene::with_registry(registry), &self.scene, Request { rules: self.rules.clone(), ..request })
+    }
 }
 
 /// Changes to the scene's cameras and settings.
@@ -115,9 +58,9 @@ pub(super) struct ViewArgs {
     #[arg(long, value_name = "DISTANCE", value_parser = positive, help_heading = "Camera")]
     pub focus: Option<f32>,
 
-    /// How light is followed
-    #[arg(long, value_name = "NAME", value_parser = choice::<Integrator>(), help_heading = "Light")]
-    pub integrator: Option<Integrator>,
+    /// How light is followed. `raypack types integrator` lists any others
+    #[arg(long, value_name = "NAME", value_parser = open_choice::<Integrator>(), help_heading = "Light")]
+    pub integrator: Option<String>,
     /// For Whitted, bounces after the camera ray. For paths, scattering events: 1 is direct light
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_DEPTH)), help_heading = "Light")]
     pub max_depth: Option<u32>,
@@ -152,14 +95,30 @@ pub(super) struct ViewArgs {
     pub transparent: bool,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_listed_names_are_the_commands() {
-        let mut program = Cli::command();
-        program.build();
-        assert_eq!(program.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>(), Command::NAMES);
+impl ViewArgs {
+    pub fn overrides(&self, registry: &Registry) -> Result<Overrides> {
+        let integrator = self.integrator.as_deref().map(|name| registry.integrator_named(name)).transpose();
+        Ok(Overrides {
+            camera: self.camera.clone(),
+            env: self.env.clone(),
+            integrator: integrator.map_err(Error::into_usage)?,
+            size: self.size,
+            eye: self.eye,
+            look_at: self.look_at,
+            up: self.up,
+            fov: self.fov,
+            aperture: self.aperture,
+            focus: self.focus,
+            max_depth: self.max_depth,
+            soft_shadows: self.soft_shadows,
+            clamp: self.clamp,
+            spp: self.spp,
+            seed: self.seed,
+            filter: self.filter,
+            exposure: self.exposure,
+            tonemap: self.tonemap,
+            transparent: self.transparent,
+            ..Overrides::default()
+        })
     }
 }

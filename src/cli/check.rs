@@ -2,11 +2,12 @@
 
 use super::args::SceneArgs;
 use super::stats::megabytes;
-use super::{Outcome, print, shown, views};
-use crate::diagnostic::printable;
+use super::terminal::{Outcome, load, print, tell};
+use crate::diagnostic::{printable, shown};
 use crate::params::Choice;
+use crate::registry::Registry;
 use crate::render::{RenderOptions, Renderer};
-use crate::{Registry, Scene};
+use crate::session::Request;
 
 #[derive(clap::Args)]
 pub(super) struct CheckArgs {
@@ -15,10 +16,11 @@ pub(super) struct CheckArgs {
 }
 
 pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> Outcome {
-    let mut scene = Scene::with_registry(registry);
-    views::load(&mut scene, args, None)?;
-    views::update(&mut scene, &args.scene, 0)?;
-    views::warn_if_black(&scene, &args.scene, scene.flat().views());
+    let mut session = args.session(registry, Request::default());
+    load(&mut session)?;
+    session.update(0)?;
+    let scene = &session.scene;
+    session.darkness_warning(scene.flat().views()).inspect(|warning| tell(warning.as_warning()));
     let census = scene.flat().census();
     let mut lines = vec![
         format!("{} is valid", shown(&args.scene)),

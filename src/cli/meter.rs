@@ -2,27 +2,35 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::render::RenderArgs;
-use super::{shown, tell};
+use super::terminal::tell;
+use crate::diagnostic::shown;
 use crate::render::Progress;
 
-/// Runs `work` while another thread reports on it.
-pub(super) fn showing<T>(progress: &Progress, file: &Path, args: &RenderArgs, work: impl FnOnce() -> T) -> T {
-    if args.quiet {
-        return work();
+/// Reports from another thread until it is dropped.
+pub(super) struct Meter(Option<(Sender<()>, JoinHandle<()>)>);
+
+impl Meter {
+    pub fn start(progress: Arc<Progress>, file: &Path, limit: Option<Duration>) -> Self {
+        let ((running, ended), name) = (channel(), shown(file));
+        let thread = std::thread::Builder::new().spawn(move || report(&progress, &name, limit, &ended));
+        Self(thread.ok().map(|thread| (running, thread)))
     }
-    let (running, ended) = channel::<()>();
-    std::thread::scope(|threads| {
-        threads.spawn(move || report(progress, &shown(file), args.long.time_limit, &ended));
-        let result = work();
-        drop(running);
-        result
-    })
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        if let Some((running, thread)) = self.0.take() {
+            drop(running);
+            _ = thread.join();
+        }
+    }
 }
 
 fn report(progress: &Progress, name: &str, limit: Option<Duration>, ended: &Receiver<()>) {

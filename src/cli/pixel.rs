@@ -1,13 +1,14 @@
 //! The `pixel` command.
 
 use super::args::{SceneArgs, ViewArgs};
-use super::{Failure, Outcome, print, usage, views};
-use crate::diagnostic::printable;
+use super::terminal::{Outcome, load, print, usage};
+use crate::diagnostic::{Error, printable};
 use crate::image::{Picture, ToneMap};
 use crate::math::Vec3;
+use crate::registry::Registry;
 use crate::render::{PointHit, Progress, Rect, RenderOptions, Renderer, Step};
 use crate::scene::{Entity, World, label};
-use crate::{Registry, Scene};
+use crate::session::Request;
 
 #[derive(clap::Args)]
 pub(super) struct PixelArgs {
@@ -41,6 +42,7 @@ fn triple(vector: Vec3) -> String {
 struct Listing<'a> {
     world: &'a World,
     lines: Vec<String>,
+    has_tree: bool,
 }
 
 impl Listing<'_> {
@@ -55,6 +57,7 @@ impl Listing<'_> {
     fn ray(&mut self, depth: usize, title: &str, step: &Step) {
         self.say(depth, &format!("{title} from {} along {}", triple(step.origin), triple(step.direction)));
         match &step.hit {
+            None if !self.has_tree => self.say(depth + 1, "this integrator does not report what its rays hit"),
             Some(hit) => self.hit(depth + 1, hit, step),
             None => self.say(depth + 1, "hits nothing"),
         }
@@ -68,7 +71,7 @@ impl Listing<'_> {
         let side = if heads_outwards(step) { "back" } else { "front" };
         self.say(depth, &format!("hits the {side} of {} at distance {}", self.name(hit.entity), short(hit.distance)));
         self.say(depth, &format!("point {}, normal {}", triple(hit.position), triple(hit.normal)));
-        self.say(depth, &format!("ambient light and glow add {}", triple(hit.unlit)));
+        self.say(depth, &format!("ambient light and emission add {}", triple(hit.unlit)));
         for light in &hit.lights {
             let name = light.entity.map_or_else(|| "a random light".to_owned(), |entity| self.name(entity));
             let verb = if light.blocked { "is blocked, and would add" } else { "adds" };
@@ -94,11 +97,12 @@ fn summary(pixel: &Picture) -> String {
 
 pub(super) fn run(args: &PixelArgs, registry: Registry) -> Outcome {
     let (&PixelArgs { x, y, sample, .. }, path) = (args, &args.scene.scene);
-    let mut scene = Scene::with_registry(registry);
-    views::load(&mut scene, &args.scene, Some(&args.view))?;
-    views::update(&mut scene, path, args.frame)?;
-    let mut listing = Listing { world: &scene.world, lines: Vec::new() };
-    let view = &views::select(&scene, path, &args.view)?[0];
+    let request = Request { overrides: args.view.overrides(&registry)?, ..Request::default() };
+    let mut session = args.scene.session(registry, request);
+    load(&mut session)?;
+    let (view, scene) = (&session.views(args.frame)?[0], &session.scene);
+    let mut listing =
+        Listing { world: &scene.world, lines: Vec::new(), has_tree: view.settings.integrator.is_built_in() };
     let samples = view.settings.samples;
     if sample >= samples {
         return Err(usage(format!("--sample must be below {samples}, the number of samples in a pixel")));
@@ -107,7 +111,7 @@ pub(super) fn run(args: &PixelArgs, registry: Registry) -> Outcome {
         let options = RenderOptions { crop, ..RenderOptions::default() };
         Renderer::new(scene.flat(), view, options).map_err(|error| error.in_file(path))
     };
-    let tree = renderer(None)?.explain(x, y, sample).map_err(Failure::Usage)?;
+    let tree = renderer(None)?.explain(x, y, sample).map_err(Error::into_usage)?;
     let pixel = renderer(Some(Rect { x, y, width: 1, height: 1 }))?.render(&Progress::default());
     listing.say(0, &format!("pixel {x} {y} of camera {}: {}", view.name, summary(&pixel)));
     if samples > 1 {

@@ -7,8 +7,10 @@ use std::time::Duration;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use super::{Failure, Outcome, tell};
+use super::terminal::{Failure, Outcome, tell};
+use crate::diagnostic::Result;
 use crate::render::Progress;
+use crate::session::Event;
 
 /// `timeout` and some launchers send one request as two signals, so a second one counts only after this long.
 const ECHO: Duration = Duration::from_millis(80);
@@ -49,17 +51,27 @@ pub(super) fn heed_a_second() {
     STARTED.call_once(|| _ = std::thread::Builder::new().spawn(arm));
 }
 
-/// Runs `work`, during which a signal only cancels its progress. If one came, the command ends afterwards.
-pub(super) fn deferring<T>(work: impl FnOnce(&Progress) -> Outcome<T>) -> Outcome<T> {
-    FLAGS.quit_at_once.store(false, Ordering::SeqCst);
-    let outcome = work(&Progress::stopped_by(FLAGS.stop.clone()));
-    FLAGS.quit_at_once.store(true, Ordering::SeqCst);
-    let status = FLAGS.status.load(Ordering::SeqCst);
-    if status == 0 {
-        return outcome;
+/// Progress that a signal cancels.
+pub(super) fn progress() -> Progress {
+    Progress::stopped_by(FLAGS.stop.clone())
+}
+
+/// While a session has unsaved work, a signal only cancels its progress.
+pub(super) fn follow(event: Event) {
+    match event {
+        Event::Unsaved(unsaved) => FLAGS.quit_at_once.store(!unsaved, Ordering::SeqCst),
+        Event::ImageBegan { has_film: true, .. } => heed_a_second(),
+        _ => {}
     }
-    if let Err(Failure::Input(error) | Failure::Usage(error)) = outcome {
-        tell(error);
+}
+
+/// Ends the command if a signal has come.
+pub(super) fn conclude<T>(outcome: Result<T>) -> Outcome<T> {
+    match FLAGS.status.load(Ordering::SeqCst) {
+        0 => Ok(outcome?),
+        status => {
+            outcome.err().into_iter().for_each(tell);
+            Err(Failure::Status(status as u8))
+        }
     }
-    Err(Failure::Status(status as u8))
 }

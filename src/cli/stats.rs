@@ -1,14 +1,12 @@
 //! Times, ray counts and memory, for `--stats`.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use serde_json::json;
 
-use super::tell;
-use crate::diagnostic::Error;
 use crate::flat::FlatScene;
 use crate::render::RayCounts;
+use crate::session::Event;
 use crate::simd::INSTRUCTION_SET;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -21,7 +19,6 @@ pub(super) struct Stats {
     last_lap: Instant,
     /// Each stage and its seconds, in the order in which they first ran.
     stages: Vec<(&'static str, f64)>,
-    rays: RayCounts,
     files: Vec<String>,
 }
 
@@ -46,11 +43,11 @@ fn peak_bytes() -> Option<usize> {
 
 impl Stats {
     pub fn start() -> Self {
-        Self { last_lap: Instant::now(), stages: Vec::new(), rays: RayCounts::default(), files: Vec::new() }
+        Self { last_lap: Instant::now(), stages: Vec::new(), files: Vec::new() }
     }
 
     /// Charges the time since the last lap to a stage.
-    pub fn lap(&mut self, stage: &'static str) {
+    fn lap(&mut self, stage: &'static str) {
         let seconds = std::mem::replace(&mut self.last_lap, Instant::now()).elapsed().as_secs_f64();
         match self.stages.iter_mut().find(|known| known.0 == stage) {
             Some(known) => known.1 += seconds,
@@ -58,17 +55,16 @@ impl Stats {
         }
     }
 
-    pub fn add_image(&mut self, files: &[PathBuf], rays: RayCounts) {
-        if rays.dropped_samples > 0 {
-            let message = format!("{} samples came out infinite or NaN, and count as black", rays.dropped_samples);
-            tell(Error::new(message).in_file(&files[0]).as_warning());
+    pub fn follow(&mut self, event: Event) {
+        match event {
+            Event::StageEnded(stage) => self.lap(stage),
+            Event::ImageEnded(files) => self.files.extend(files.iter().map(|file| file.to_string_lossy().into_owned())),
+            _ => {}
         }
-        self.rays += rays;
-        self.files.extend(files.iter().map(|file| file.to_string_lossy().into_owned()));
     }
 
-    pub fn report(&self, scene: &FlatScene, format: StatsFormat) -> String {
-        let (census, rays, threads) = (scene.census(), self.rays, rayon::current_num_threads());
+    pub fn report(&self, scene: &FlatScene, rays: RayCounts, format: StatsFormat) -> String {
+        let (census, threads) = (scene.census(), rayon::current_num_threads());
         let rendering = self.stages.iter().find(|stage| stage.0 == "render").map_or(0.0, |stage| stage.1);
         let (rate, total) =
             (rays.total() as f64 / rendering.max(1e-9) / 1e6, self.stages.iter().map(|stage| stage.1).sum());

@@ -1,9 +1,11 @@
 //! Reading the values of flags.
 
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
+use clap::{Arg, Command};
 
 use crate::math::Vec3;
 use crate::params::{Choice, rule};
@@ -19,10 +21,34 @@ pub(super) fn choice<C: Choice>() -> impl TypedValueParser<Value = C> {
     names.try_map(|name| C::named(&name).ok_or("unknown name"))
 }
 
+/// Lists the built-in choices for help and completion, and takes any name: the registry may have more.
+pub(super) fn open_choice<C: Choice>() -> impl TypedValueParser<Value = String> {
+    #[derive(Clone)]
+    struct Open<P>(P);
+
+    impl<P: TypedValueParser> TypedValueParser for Open<P> {
+        type Value = String;
+
+        fn parse_ref(&self, command: &Command, flag: Option<&Arg>, text: &OsStr) -> Result<String, clap::Error> {
+            StringValueParser::new().parse_ref(command, flag, text)
+        }
+
+        fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+            self.0.possible_values()
+        }
+    }
+
+    Open(choice::<C>())
+}
+
 /// `N` values between separators.
 pub(super) fn several<T: FromStr, const N: usize>(text: &str, separator: &str, example: &str) -> Parsed<[T; N]> {
     let values: Option<Vec<T>> = text.split(separator).map(|part| part.trim().parse().ok()).collect();
     values.and_then(|values| values.try_into().ok()).ok_or_else(|| format!("expected something like {example}"))
+}
+
+pub(super) fn threads() -> impl TypedValueParser<Value = u16> {
+    clap::value_parser!(u16).range(1..=1024)
 }
 
 pub(super) fn number(text: &str) -> Parsed<f32> {

@@ -2,21 +2,27 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use notify::{RecursiveMode, Watcher};
 
-use super::outputs::identity;
-use super::render::{self, RenderArgs};
-use super::{Failure, Outcome, tell};
-use crate::Scene;
+use super::signals;
+use super::stats::Stats;
+use super::terminal::{Failure, Outcome, load, tell};
 use crate::diagnostic::Error;
+use crate::render::Progress;
+use crate::session::{Session, identity};
 
 /// Editors save in several steps; a change is over when the files have been still for this long.
 const SETTLE: Duration = Duration::from_millis(80);
 
-pub(super) fn run(args: &RenderArgs, scene: &mut Scene) -> Outcome {
+pub(super) fn run(
+    session: &mut Session,
+    quiet: bool,
+    render: impl Fn(&mut Session, Stats, &Arc<Progress>) -> Outcome,
+) -> Outcome {
     let cannot_watch = |cause: &dyn std::fmt::Display| Error::new(format!("cannot watch for changes: {cause}"));
     let (sender, events) = channel();
     let mut watcher = notify::recommended_watcher(sender).map_err(|cause| cannot_watch(&cause))?;
@@ -35,15 +41,13 @@ pub(super) fn run(args: &RenderArgs, scene: &mut Scene) -> Outcome {
         Ok(())
     };
     loop {
-        watch(std::slice::from_ref(&args.scene.scene), &mut inputs)?;
-        let loaded = render::load(args, scene);
-        watch(&scene.loaded.inputs, &mut inputs)?;
-        match loaded.and_then(|stats| render::render_all(args, scene, stats)) {
-            Ok(()) if args.quiet => {}
+        watch(&[session.path().to_owned()], &mut inputs)?;
+        let (stats, loaded) = (Stats::start(), load(session));
+        watch(&session.scene.loaded.inputs, &mut inputs)?;
+        match loaded.and_then(|()| render(session, stats, &Arc::new(signals::progress()))) {
+            Ok(()) if quiet => {}
             Ok(()) => tell("rendered; watching for changes"),
-            Err(Failure::Input(error) | Failure::Usage(error)) => {
-                tell(format!("{error}\nthe last image stays; watching for changes"))
-            }
+            Err(Failure::Error(error)) => tell(format!("{error}\nthe last image stays; watching for changes")),
             Err(stopped) => return Err(stopped),
         }
         let leads_to_input = |path: &PathBuf| inputs.iter().any(|input| input.starts_with(path));

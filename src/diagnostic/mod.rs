@@ -11,6 +11,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 pub use source::Source;
 pub use text::{near_miss, printable, shortened};
+pub(crate) use text::{shown, synonym};
 
 /// A range of bytes in a [`Source`].
 pub type Span = Range<usize>;
@@ -30,6 +31,9 @@ struct Details {
     span: Option<Span>,
     /// Where it went wrong, then each place that referred to the one before.
     places: Vec<Place>,
+    is_usage: bool,
+    /// Other errors that were found together with this one.
+    others: Vec<Error>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,6 +57,29 @@ impl Error {
         Self(Box::new(Details { message: message.into(), ..Details::default() }))
     }
 
+    /// An error in what was asked for, and not in a file: options that make no sense together, or for this scene.
+    #[cold]
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(message).into_usage()
+    }
+
+    /// The same error, as one of [`usage`](Self::usage).
+    pub fn into_usage(mut self) -> Self {
+        self.0.is_usage = true;
+        self
+    }
+
+    /// Whether it is one of [`usage`](Self::usage).
+    pub fn is_usage(&self) -> bool {
+        self.0.is_usage
+    }
+
+    /// Shows `other` after this one.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        self.0.others.push(other);
+        self
+    }
+
     /// An error at a span of the file being read, which [`Source::locate`] later turns into a line and column.
     #[cold]
     pub fn at(span: Span, message: impl Into<String>) -> Self {
@@ -62,9 +89,15 @@ impl Error {
     /// An error about a name that is not among the `known` ones, with the likeliest one as a hint.
     #[cold]
     pub fn unknown<'a>(span: Span, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::unknown_name(what, name, known).or_at(span)
+    }
+
+    /// As [`unknown`](Self::unknown), with no place yet.
+    #[cold]
+    pub fn unknown_name<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
-        let error = Self::at(span, format!("unknown {what} `{}`", shortened(name)));
-        match near_miss(name, known.iter().copied()) {
+        let error = Self::new(format!("unknown {what} `{}`", shortened(name)));
+        match synonym(name, &known).or_else(|| near_miss(name, known.iter().copied())) {
             Some(likely) => error.help(format!("did you mean `{likely}`?")),
             None if known.is_empty() || known.len() > 40 => error,
             None => error.help(format!("expected one of: {}", known.join(", "))),
@@ -89,6 +122,12 @@ impl Error {
     pub fn help(mut self, advice: impl Into<String>) -> Self {
         self.0.help = Some(advice.into());
         self
+    }
+
+    /// Adds more advice.
+    pub(crate) fn also(mut self, advice: String) -> Self {
+        let earlier = self.0.help.take();
+        self.help(earlier.into_iter().chain([advice]).collect::<Vec<_>>().join("; "))
     }
 
     /// Puts what was being done in front of the message.
@@ -135,7 +174,8 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.render(Level::ERROR))
+        f.write_str(&self.render(Level::ERROR))?;
+        self.0.others.iter().try_for_each(|other| write!(f, "\n{other}"))
     }
 }
 

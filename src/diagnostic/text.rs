@@ -10,6 +10,26 @@ pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Op
         .map(|(_, known)| known)
 }
 
+/// The one of `known` that other renderers call `name`.
+pub(crate) fn synonym<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    const OURS: [(&str, &[&str]); 12] = [
+        ("emissive", &["area_light", "area", "emitter", "emission"]),
+        ("directional_light", &["sun", "sun_light", "distant", "directional"]),
+        ("environment_map", &["envmap", "hdri", "environment"]),
+        ("point_light", &["point"]),
+        ("spot_light", &["spot"]),
+        ("pbr", &["principled", "principled_bsdf", "plastic", "roughplastic"]),
+        ("metal", &["roughconductor", "mirror"]),
+        ("glass", &["roughdielectric", "thindielectric"]),
+        ("diffuse", &["lambert", "lambertian", "matte"]),
+        ("color", &["base_color", "albedo", "reflectance"]),
+        ("ior", &["eta", "int_ior"]),
+        ("samples", &["spp", "sample_count"]),
+    ];
+    let (ours, _) = OURS.iter().find(|(_, theirs)| theirs.contains(&name))?;
+    known.iter().copied().find(|known| known == ours)
+}
+
 /// Control characters, and those that reorder the text around them.
 pub(super) fn is_harmful(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -31,4 +51,9 @@ pub fn printable(text: &str) -> String {
 /// The start of a word that may be too long to quote.
 pub fn shortened(word: &str) -> &str {
     word.char_indices().nth(60).map_or(word, |(end, _)| &word[..end])
+}
+
+/// A path as messages show it.
+pub(crate) fn shown(path: &std::path::Path) -> String {
+    printable(&path.to_string_lossy())
 }

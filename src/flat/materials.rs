@@ -1,20 +1,35 @@
-//! One table of materials per type.
+//! One table of materials per type, and what any material may have besides.
 
-use super::Finishes;
-use super::shading::{MaterialGroup, MaterialTable};
-use crate::material::Material;
-use crate::simd::{Compare, Mask8, Table, u32x8};
+use super::Sparse;
+use crate::material::MaterialGroup;
+use crate::simd::{Compare, Mask8, Vec3x8, f32x8, u32x8};
+use crate::texture::Paint8;
 
-/// Materials are numbered through the types in turn.
+crate::lanes! {
+    pub(crate) struct Cutout8 {
+        /// The first channel is the alpha.
+        pub alpha: Paint8,
+        /// Negative if alpha is a chance.
+        pub threshold: f32x8,
+        pub is_cut: Mask8,
+    }
+}
+
+/// Materials are numbered through the types in turn. The sparse tables have a row for each.
 #[derive(Default)]
 pub(crate) struct Materials {
     /// Each type's table, and the number just past its last material.
-    pub(super) groups: Vec<(Box<dyn MaterialGroup>, u32)>,
+    pub groups: Vec<(Box<dyn MaterialGroup>, u32)>,
     /// How many of the types some object uses.
     pub used_types: usize,
-    /// Whether any is of a type that [has a surplus](Material::HAS_SURPLUS).
-    pub has_surplus: bool,
-    pub finishes: Finishes,
+    /// Whether any is of the courses' Phong family.
+    pub any_course: bool,
+    pub normal_maps: Sparse<Paint8>,
+    /// The first channel is the height, and the mask says whether slopes are measured in local space.
+    pub bump_maps: Sparse<(Paint8, Mask8)>,
+    pub cutouts: Sparse<Cutout8>,
+    /// The share of light that Whitted tracing lets into a material's shadow.
+    pub shadow_tints: Sparse<Vec3x8>,
 }
 
 impl Materials {
@@ -22,10 +37,9 @@ impl Materials {
         self.groups.last().map_or(0, |group| group.1 as usize)
     }
 
-    pub fn add<M: Material>(&mut self, table: Table<M::Wide>) {
-        let end = (self.count() + table.len()) as u32;
-        self.has_surplus |= M::HAS_SURPLUS;
-        self.groups.push((Box::new(MaterialTable::<M>(table)), end));
+    #[inline(always)]
+    pub fn tilt_normals(&self) -> bool {
+        self.normal_maps.is_used() || self.bump_maps.is_used()
     }
 
     /// For each type in turn: the number of its first material, and the lanes of `live` that have it.

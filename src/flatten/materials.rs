@@ -4,16 +4,17 @@ use std::any::TypeId;
 
 use hecs::{Component, Entity, World};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{Finishes, FlatScene};
-use crate::material::{BumpMap, Cutout, Diffuse, Material, NormalMap};
+use crate::flat::{Cutout8, FlatScene, Materials};
+use crate::material::{BumpMap, Cutout, Diffuse, Material, MaterialTable, NormalMap, Rules};
+use crate::math::{Vec3, splat3};
 use crate::scene::label;
-use crate::simd::Table;
-use crate::texture::Textures;
+use crate::simd::{Mask8, Table, splat};
+use crate::texture::{Paint, Purpose, Space, TextureRef, Textures};
 
 /// [`Diffuse`] must run first: its first row is the default material.
-pub(crate) fn flatten_materials<M: Material>(world: &World, draft: &mut Draft) -> Result<()> {
+pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, &M)>();
     let mut found: Vec<_> = query.iter().collect();
     found.sort_by_key(|(entity, _)| entity.id());
@@ -28,45 +29,58 @@ pub(crate) fn flatten_materials<M: Material>(world: &World, draft: &mut Draft) -
         if std::mem::replace(&mut draft.material_numbers[entity.id() as usize], number) != 0 {
             return Err(Error::new(format!("{} has more than one material", label(world, entity))));
         }
-        scene.materials.finishes.add_interior(number, material.medium(), material.shadow_passage());
+        if let Some(medium) = material.medium() {
+            draft.media.resize(number as usize, None);
+            draft.media.push(Some(medium));
+        }
+        if R::shadow_tint(material) != Vec3::zero() {
+            scene.materials.shadow_tints.set(number, splat3(R::shadow_tint(material)));
+        }
     }
     if !table.is_empty() {
-        scene.materials.add::<M>(table);
+        let end = (scene.materials.count() + table.len()) as u32;
+        scene.materials.any_course |= R::IS_COURSE;
+        scene.materials.groups.push((Box::new(MaterialTable::<M, R>::new(table)), end));
     }
     Ok(())
 }
 
-pub(super) fn flatten_finishes(world: &World, draft: &mut Draft) -> Result<()> {
-    add_all::<NormalMap>(world, draft, Finishes::add_normal_map)?;
-    add_all::<BumpMap>(world, draft, Finishes::add_bump_map)?;
-    add_all::<Cutout>(world, draft, Finishes::add_cutout)
+pub(super) fn flatten_surface_maps(world: &World, draft: &mut Draft) -> Result<()> {
+    let carrying = |numbers: Vec3, texture: &Option<TextureRef>, purpose, textures: &mut Textures| {
+        Paint { color: numbers, texture: texture.clone() }.wide_for(purpose, textures)
+    };
+    add_all(world, draft, |materials, number, map: &NormalMap, textures| {
+        let strength = Vec3::new(map.strength.x, map.strength.y, 1.0);
+        materials.normal_maps.set(number, carrying(strength, &map.texture, Purpose::Numbers, textures));
+    })?;
+    add_all(world, draft, |materials, number, map: &BumpMap, textures| {
+        let height = carrying(Vec3::broadcast(map.height), &map.texture, Purpose::Numbers, textures);
+        materials.bump_maps.set(number, (height, Mask8::splat(map.space == Space::Local)));
+    })?;
+    add_all(world, draft, |materials, number, cutout: &Cutout, textures| {
+        let alpha = carrying(Vec3::broadcast(cutout.alpha), &cutout.texture, Purpose::Opacity, textures);
+        let threshold = splat(cutout.threshold.unwrap_or(-1.0));
+        materials.cutouts.set(number, Cutout8 { alpha, threshold, is_cut: Mask8::ALL });
+    })
 }
 
 fn add_all<F: Component>(
     world: &World,
     draft: &mut Draft,
-    add: fn(&mut Finishes, u32, &F, &mut Textures),
+    add: impl Fn(&mut Materials, u32, &F, &mut Textures),
 ) -> Result<()> {
     let mut query = world.query::<(Entity, &F)>();
-    let numbered = |(entity, finish)| {
+    let numbered = |(entity, map)| {
         let stray =
             || Error::new(format!("{} has a map or a cutout, but no material of its own", label(world, entity)));
-        Ok((draft.material_of(entity).ok_or_else(stray)?, finish))
+        Ok((draft.material_of(entity).ok_or_else(stray)?, map))
     };
     let mut found: Vec<_> = query.iter().map(numbered).collect::<Result<_>>()?;
     found.sort_by_key(|&(number, _)| number);
-    for (number, finish) in found {
-        add(&mut draft.scene.materials.finishes, number, finish, &mut draft.scene.textures);
+    for (number, map) in found {
+        add(&mut draft.scene.materials, number, map, &mut draft.scene.textures);
     }
     Ok(())
-}
-
-impl Draft {
-    /// The number of a live entity's own material.
-    #[inline]
-    pub(super) fn material_of(&self, entity: Entity) -> Option<u32> {
-        self.material_numbers.get(entity.id() as usize).copied().filter(|&number| number != 0)
-    }
 }
 
 pub(super) fn count_used_types(scene: &mut FlatScene) {

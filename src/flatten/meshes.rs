@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use hecs::{Entity, Or, World};
 
-use super::mesh_lights::add_triangle_lights;
+use super::draft::{Draft, visible};
+use super::mesh_emitters::add_triangle_emitters;
 use super::objects::ObjectWriter;
-use super::{Draft, trees, visible};
+use super::trees;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{Meshes, Part};
+use crate::geometry::{Meshes, Part};
 use crate::math::Vec3;
 use crate::query::TriangleBvh;
 use crate::scene::{GlobalTransform, MaterialRef, MeshRef, label};
@@ -70,5 +71,5 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
     new.colored = new.meshes.iter().any(|mesh| mesh.colors().is_some());
     trees::update(&mut new, old, &draft.scene.geometry.objects, &mut draft.work);
     draft.scene.geometry.meshes = new;
-    add_triangle_lights(&writer.glows, draft)
+    add_triangle_emitters(&writer.emitters, draft)
 }

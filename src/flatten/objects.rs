@@ -1,37 +1,38 @@
-//! What meshes and shapes have in common: a material, a placement and perhaps a glow.
+//! What meshes and shapes have in common: a material, a placement and perhaps an emission.
 
 use std::ops::Range;
 
 use hecs::{Entity, ViewBorrow, World};
 
-use super::Draft;
+use super::draft::Draft;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{Emission8, Lights, NO_EMITTER, Object, Placement8, UnevenLight8};
+use crate::flat::{Emission8, Lights, TexturedLight8};
+use crate::geometry::{NO_EMITTER, Object, Placement8};
 use crate::light::{Emissive, brightness};
 use crate::material::Cutout;
 use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{MaterialRef, label};
 use crate::simd::{Lanes, Mask8, u32x8};
 
-/// An object whose glow is to be sampled as a light.
-pub(super) struct Glow {
+/// An object whose emission is to be sampled as a light.
+pub(super) struct Emitter {
     pub entity: Entity,
     pub object: u32,
     /// Its row among the emissions.
-    pub emitter: u32,
+    pub row: u32,
     /// Without its texture, and on average over its holes if they are even.
     pub radiance: Vec3,
     pub is_solid: bool,
     /// Whether a texture colours it or cuts it.
-    pub is_uneven: bool,
+    pub is_textured: bool,
     pub two_sided: bool,
     pub motion: Vec3,
 }
 
-impl Glow {
+impl Emitter {
     /// What its lights are stored with.
     pub fn stored_radiance(&self) -> Vec3 {
-        if self.is_uneven { Vec3::one() } else { self.radiance }
+        if self.is_textured { Vec3::one() } else { self.radiance }
     }
 
     /// Ties the lights with these numbers to the object, whose hits number them from `first_primitive`.
@@ -41,24 +42,24 @@ impl Glow {
         }
         let light_offset = numbers.start.wrapping_sub(first_primitive);
         self.change(lights, |row| (row.light_offset, row.sampled) = (u32x8::splat(light_offset), Mask8::ALL));
-        if self.is_uneven {
+        if self.is_textured {
             for number in numbers {
                 let (object, primitive) = (u32x8::splat(self.object), u32x8::splat(number.wrapping_sub(light_offset)));
-                lights.uneven.set(number, UnevenLight8 { is_uneven: Mask8::ALL, object, primitive });
+                lights.textured.set(number, TexturedLight8 { is_textured: Mask8::ALL, object, primitive });
             }
         }
     }
 
-    /// For a glow that cannot be sampled after all.
+    /// For an emitter that cannot be sampled after all.
     pub fn leave_to_rays(&self, lights: &mut Lights) {
         lights.any_gathered = true;
         self.change(lights, |row| row.gathered = Mask8::ALL);
     }
 
     fn change(&self, lights: &mut Lights, change: impl Fn(&mut Emission8)) {
-        let mut row = lights.emissions.splat(self.emitter);
+        let mut row = lights.emissions.splat(self.row);
         change(&mut row);
-        lights.emissions.set(self.emitter, &row);
+        lights.emissions.set(self.row, &row);
     }
 }
 
@@ -66,13 +67,13 @@ pub(super) struct ObjectWriter<'w> {
     world: &'w World,
     emissives: ViewBorrow<'w, &'static Emissive>,
     any_emissive: bool,
-    pub glows: Vec<Glow>,
+    pub emitters: Vec<Emitter>,
 }
 
 impl<'w> ObjectWriter<'w> {
     pub fn new(world: &'w World) -> Self {
         let any_emissive = world.query::<&Emissive>().iter().next().is_some();
-        Self { world, emissives: world.view(), any_emissive, glows: Vec::new() }
+        Self { world, emissives: world.view(), any_emissive, emitters: Vec::new() }
     }
 
     /// Appends an entity to the scene's objects.
@@ -101,7 +102,7 @@ impl<'w> ObjectWriter<'w> {
         objects.moving |= motion != Vec3::zero();
         let mut emitter = NO_EMITTER;
         if let Some(&Emissive { ref radiance, two_sided, lamp }) =
-            emissive.filter(|glow| brightness(glow.radiance.color) > 0.0)
+            emissive.filter(|emitter| brightness(emitter.radiance.color) > 0.0)
         {
             let row = Emission8 {
                 radiance: radiance.wide(&mut scene.textures),
@@ -112,13 +113,13 @@ impl<'w> ObjectWriter<'w> {
             let cutout = self.world.get::<&Cutout>(owner).ok();
             let solid = cutout.as_ref().map_or(Some(1.0), |cutout| cutout.even_share());
             if lamp && solid != Some(0.0) {
-                self.glows.push(Glow {
+                self.emitters.push(Emitter {
                     entity,
                     object: objects.list.len() as u32,
-                    emitter,
+                    row: emitter,
                     radiance: radiance.color * solid.unwrap_or(1.0),
                     is_solid: solid == Some(1.0),
-                    is_uneven: solid.is_none() || radiance.texture.is_some(),
+                    is_textured: solid.is_none() || radiance.texture.is_some(),
                     two_sided,
                     motion,
                 });

@@ -5,11 +5,12 @@ use std::f32::consts::PI;
 
 use hecs::{Entity, World};
 
-use super::objects::{Glow, ObjectWriter};
-use super::{Draft, visible};
+use super::draft::{Draft, visible};
+use super::objects::{Emitter, ObjectWriter};
 use crate::diagnostic::Result;
-use crate::flat::{Emission8, ShapeGroup, ShapeLights, Shapes};
-use crate::light::brightness;
+use crate::flat::Emission8;
+use crate::geometry::{ShapeGroup, Shapes};
+use crate::light::{ShapeEmitters, brightness};
 use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
 use crate::scene::{GlobalTransform, MaterialRef, label};
@@ -47,7 +48,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     for row in first_emitter as u32..emissions.len() as u32 {
         emissions.set(row, &Emission8 { two_sided: Mask8::ALL, ..emissions.splat(row) });
     }
-    add_lights(&writer.glows, &placed, first_object, draft);
+    add_lights(&writer.emitters, &placed, first_object, draft);
 
     let unchanged =
         |old: &dyn ShapeGroup| (old as &dyn Any).downcast_ref::<Shapes<S>>().is_some_and(|old| old.placed == placed);
@@ -62,25 +63,25 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     Ok(())
 }
 
-fn add_lights<S: Shape>(glows: &[Glow], placed: &[Placed<S>], first_object: u32, draft: &mut Draft) {
-    let (lights, mut group) = (&mut draft.scene.lights, ShapeLights::default());
-    let first = lights.next_number();
-    for glow in glows {
-        let primitive = glow.object - first_object;
+fn add_lights<S: Shape>(emitters: &[Emitter], placed: &[Placed<S>], first_object: u32, draft: &mut Draft) {
+    let (lights, mut group) = (&mut draft.scene.lights, ShapeEmitters::default());
+    let first = lights.powers.len() as u32;
+    for emitter in emitters {
+        let primitive = emitter.object - first_object;
         let Placed { shape, placement } = &placed[primitive as usize];
         // Sampling finds only a shape's near side, and the far one shows through holes.
-        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && glow.is_solid) else {
-            glow.leave_to_rays(lights);
+        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && emitter.is_solid) else {
+            emitter.leave_to_rays(lights);
             continue;
         };
         let transform = placement.as_ref().map_or(Transform::IDENTITY, |placement| placement.0);
-        let row = group.push(shape, ball, &transform, glow.stored_radiance());
+        let row = group.push(shape, ball, &transform, emitter.stored_radiance());
         let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
-        draft.powers.push(PI * area * brightness(glow.radiance));
-        lights.add_source(glow.entity.to_bits().get(), row, None, true);
-        glow.attach(first + row..first + row + 1, primitive, lights);
+        lights.powers.push(PI * area * brightness(emitter.radiance));
+        lights.add_source(emitter.entity.to_bits().get(), row, None, true);
+        emitter.attach(first + row..first + row + 1, primitive, lights);
     }
-    if draft.powers.len() as u32 > first {
-        lights.groups.push((Box::new(group), draft.powers.len() as u32));
+    if lights.powers.len() as u32 > first {
+        lights.add_group(group);
     }
 }

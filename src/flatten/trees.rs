@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Work;
-use crate::flat::{Meshes, Objects, Part};
+use super::draft::Work;
+use crate::geometry::{Meshes, Objects, Part};
 use crate::query::{Instance, InstanceBvh, TriangleBvh, Triangles, WORST_DEGRADATION};
 use crate::shape::Mesh;
 

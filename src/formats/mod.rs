@@ -1,12 +1,12 @@
 //! The scene formats. Each translates a file's conventions into components and settings, and only spawns entities.
 
-pub mod course;
+mod course;
 mod json;
-pub mod lines;
+mod lines;
 pub mod models;
-pub mod native;
+pub(crate) mod native;
 mod plain;
-pub mod words;
+mod words;
 
 use crate::registry::Registry;
 

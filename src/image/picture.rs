@@ -17,6 +17,13 @@ pub struct Channel {
     pub values: Vec<f32>,
 }
 
+impl Channel {
+    /// The name of the AOV that it belongs to.
+    pub(crate) fn layer(&self) -> Option<&str> {
+        self.name.rsplit_once('.').map(|(layer, _)| layer)
+    }
+}
+
 /// Linear radiance, any extra layers, and how to show them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
@@ -64,6 +71,11 @@ impl Picture {
     /// The values of the channel with a name.
     pub fn channel(&self, name: &str) -> Option<&[f32]> {
         self.channels.iter().find(|channel| channel.name == name).map(|channel| channel.values.as_slice())
+    }
+
+    /// Whether it has the channels of an AOV.
+    pub(crate) fn has_layer(&self, name: &str) -> bool {
+        self.channels.iter().any(|channel| channel.layer() == Some(name))
     }
 
     /// Eight pixels from `start` on; black past the end.

@@ -1,133 +1,28 @@
-//! Light sources. Glowing objects are shapes with an [`Emissive`] component.
+//! Lights and environments. An area light is a mesh or a shape with an [`Emissive`] component.
 
+mod ambient;
 mod directional;
+mod emissive;
 mod environment_map;
+mod group;
+mod interface;
 mod panel;
 mod point;
+mod shape_emitters;
 mod sky;
 mod spot;
+mod triangle_emitters;
 
+pub use ambient::AmbientLight;
 pub use directional::DirectionalLight;
+pub use emissive::Emissive;
 pub use environment_map::{EnvironmentMap, Panorama};
+pub use interface::{Environment, Incident8, Light, brightness};
 pub use panel::PanelLight;
 pub use point::PointLight;
 pub use sky::Sky;
 pub use spot::SpotLight;
 
-use crate::math::{Transform, Vec3, length};
-use crate::params::Element;
-use crate::params::rule::not_negative;
-use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8, splat};
-use crate::texture::Paint;
-
-/// A light that rays cannot hit.
-pub trait Light: Element {
-    /// Eight of these lights, field by field.
-    type Wide: Lanes;
-
-    /// Whether the light has a size. If not, it gets no random numbers, and its shadows are traced as beams.
-    const EXTENDED: bool = false;
-
-    /// Whether it is endlessly far away, and so lights all of space alike.
-    const DISTANT: bool = false;
-
-    /// This light, placed in the world, in all eight lanes.
-    fn wide(&self, transform: &Transform) -> Self::Wide;
-
-    /// The light that reaches eight points if nothing is in the way.
-    fn illuminate(lights: &Self::Wide, points: Vec3x8, random: Vec2x8) -> Incident8;
-
-    /// Roughly the power that it gives to a scene of this radius. Half of the picks of path tracing go by it.
-    fn power(&self, scene_radius: f32) -> f32;
-}
-
-/// Light from infinitely far away, which rays that leave the scene see.
-pub trait Environment: Send + Sync + 'static {
-    /// The radiance seen along unit `directions`.
-    fn radiance(&self, directions: Vec3x8) -> Vec3x8;
-
-    /// The mean brightness over all directions.
-    fn mean(&self) -> f32;
-
-    /// Picks directions to sample, the bright ones more often. `None` leaves finding the light to the materials.
-    fn sample(&self, random: Vec2x8) -> Option<Vec3x8> {
-        let _ = random;
-        None
-    }
-
-    /// The density per solid angle with which [`sample`](Self::sample) picks `directions`.
-    fn density(&self, directions: Vec3x8) -> f32x8 {
-        let _ = directions;
-        splat(0.0)
-    }
-
-    /// Both at once, which is how the renderer asks, so that the two can share their work.
-    fn radiance_and_density(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {
-        (self.radiance(directions), self.density(directions))
-    }
-}
-
-crate::lanes! {
-    /// Light arriving at eight points.
-    pub struct Incident8 {
-        /// Towards the light, of length 1.
-        pub direction: Vec3x8,
-        /// How far away it is; may be infinite.
-        pub distance: f32x8,
-        /// Where it is, unless it is infinitely far.
-        pub source: Vec3x8,
-        /// The irradiance on a surface that faces it. For a sampled light: radiance divided by density.
-        pub light: Vec3x8,
-        /// The density per solid angle of `direction`, if a ray could also hit this light. Otherwise 0.
-        pub density: f32x8,
-    }
-}
-
-impl Incident8 {
-    /// The way from `points` to `source`, with no light yet.
-    #[inline(always)]
-    pub fn from_point(source: Vec3x8, points: Vec3x8) -> Self {
-        let distance = length(source - points);
-        Self { direction: (source - points) * (splat(1.0) / distance), distance, source, ..Self::ZERO }
-    }
-
-    /// Light from infinitely far along `direction`.
-    #[inline(always)]
-    pub fn from_afar(direction: Vec3x8, light: Vec3x8) -> Self {
-        Self { direction, distance: splat(f32::INFINITY), light, ..Self::ZERO }
-    }
-}
-
-/// The mean of a colour's channels, as a measure of power.
-pub fn brightness(color: Vec3) -> f32 {
-    color.abs().dot(Vec3::one()) / 3.0
-}
-
-crate::element! {
-    /// Light from everywhere, which nothing shadows.
-    #[derive(Copy, PartialEq)]
-    pub struct AmbientLight {
-        /// What it adds to a white surface.
-        pub radiance: Vec3 = Vec3::broadcast(0.1),
-    }
-}
-
-crate::element! {
-    /// Makes a mesh or a shape glow. It goes on the object's entity or on its material's.
-    pub struct Emissive {
-        /// The radiance.
-        pub radiance: Paint = 1.0.into() => not_negative,
-        /// Whether a mesh also glows from its back. Other shapes always do.
-        pub two_sided: bool = false,
-        /// Whether it is sampled as a light. If not, only rays that happen to hit it find it, and Whitted tracing sends
-        /// none from matte surfaces.
-        pub lamp: bool = true,
-    }
-}
-
-impl Emissive {
-    /// Glows from the front.
-    pub fn new(radiance: impl Into<Paint>) -> Self {
-        Self { radiance: radiance.into(), ..Self::default() }
-    }
-}
+pub(crate) use group::{LightGroup, LightTable, PlacedEnvironment};
+pub(crate) use shape_emitters::ShapeEmitters;
+pub(crate) use triangle_emitters::TriangleEmitters;

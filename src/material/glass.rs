@@ -1,6 +1,6 @@
 //! Smooth and rough glass.
 
-use super::microfacet::{Facets8, POLISHED, reflected_share};
+use super::ggx::{Ggx8, POLISHED, fresnel};
 use super::{Branch8, Material, Medium};
 use crate::math::{Surface8, Vec3, dot};
 use crate::params::rule::{fraction, not_negative, positive};
@@ -62,43 +62,38 @@ impl Material for Glass {
 
     #[inline(always)]
     fn spread(glass: &Glass8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-        let (facets, rough) = (Facets8::new(surface, glass.roughness), glass.rough(surface));
+        let (ggx, rough) = (Ggx8::new(surface, glass.roughness), glass.rough(surface));
         if rough.none() {
             return Vec3x8::zero();
         }
-        let cosine = dot(facets.normal, to_light);
+        let cosine = dot(ggx.normal, to_light);
         rough.keep(
             cosine.lt(0.0).select(glass.tint.color, Vec3x8::one())
-                * (Self::density(glass, surface, to_light) * facets.unmasked(cosine)),
+                * (Self::density(glass, surface, to_light) * ggx.g1(cosine)),
         )
     }
 
     #[inline(always)]
     fn sample(glass: &Glass8, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
-        let (facets, ratio) = (Facets8::new(surface, glass.roughness), glass.ratio(surface));
-        let facet = facets.sample(random);
-        facets.bounce(
-            facet,
-            crate::sampling::derive(random).ge(reflected_share(dot(facet, facets.to_viewer), ratio)),
-            ratio,
-        )
+        let (ggx, ratio) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface));
+        let facet = ggx.sample(random);
+        ggx.bounce(facet, crate::sampling::derive(random).ge(fresnel(dot(facet, ggx.to_viewer), ratio)), ratio)
     }
 
     #[inline(always)]
     fn density(glass: &Glass8, surface: &Surface8, direction: Vec3x8) -> f32x8 {
-        let (facets, ratio) = (Facets8::new(surface, glass.roughness), glass.ratio(surface));
-        let through = dot(facets.normal, direction).lt(0.0);
-        let (cosine, density) = through.select(facets.refraction(direction, ratio), facets.reflection(direction));
-        let reflected = reflected_share(cosine.abs(), ratio);
+        let (ggx, ratio) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface));
+        let through = dot(ggx.normal, direction).lt(0.0);
+        let (cosine, density) = through.select(ggx.refraction(direction, ratio), ggx.reflection(direction));
+        let reflected = fresnel(cosine.abs(), ratio);
         density * through.select(splat(1.0) - reflected, reflected)
     }
 
     fn branches(glass: &Glass8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        let (facets, ratio, smooth) =
-            (Facets8::new(surface, glass.roughness), glass.ratio(surface), !glass.rough(surface));
-        let reflected = reflected_share(facets.view, ratio);
+        let (ggx, ratio, smooth) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface), !glass.rough(surface));
+        let reflected = fresnel(ggx.view, ratio);
         let branch = |through, weight| Branch8 {
-            direction: facets.bounce(facets.normal, through, ratio),
+            direction: ggx.bounce(ggx.normal, through, ratio),
             weight: smooth.keep(weight),
         };
         smooth.any().then(|| {

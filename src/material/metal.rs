@@ -1,6 +1,6 @@
-//! Metal with GGX facets.
+//! Metal with GGX ggx.
 
-use super::microfacet::{Facets8, POLISHED};
+use super::ggx::{Ggx8, POLISHED};
 use super::{Branch8, Material, optics};
 use crate::math::{Surface8, dot, map3, reflect};
 use crate::params::rule::fraction;
@@ -58,23 +58,20 @@ impl Material for Metal {
 
     #[inline(always)]
     fn spread(metal: &Metal8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-        let facets = Facets8::new(surface, metal.roughness);
-        let (cosine, density) = facets.reflection(to_light);
-        metal
-            .roughness
-            .ge(POLISHED)
-            .keep(metal.fresnel(cosine) * (density * facets.unmasked(dot(facets.normal, to_light))))
+        let ggx = Ggx8::new(surface, metal.roughness);
+        let (cosine, density) = ggx.reflection(to_light);
+        metal.roughness.ge(POLISHED).keep(metal.fresnel(cosine) * (density * ggx.g1(dot(ggx.normal, to_light))))
     }
 
     #[inline(always)]
     fn sample(metal: &Metal8, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
-        let facets = Facets8::new(surface, metal.roughness);
-        facets.bounce(facets.sample(random), Mask8::NONE, splat(1.0))
+        let ggx = Ggx8::new(surface, metal.roughness);
+        ggx.bounce(ggx.sample(random), Mask8::NONE, splat(1.0))
     }
 
     #[inline(always)]
     fn density(metal: &Metal8, surface: &Surface8, direction: Vec3x8) -> f32x8 {
-        Facets8::new(surface, metal.roughness).reflection(direction).1
+        Ggx8::new(surface, metal.roughness).reflection(direction).1
     }
 
     fn branches(metal: &Metal8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {

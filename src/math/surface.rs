@@ -50,6 +50,12 @@ impl Surface8 {
         self.outside().select(self.normal, -self.normal)
     }
 
+    /// Where `direction` leads to the side that the viewer is not on.
+    #[inline(always)]
+    pub fn is_beyond(&self, direction: Vec3x8) -> Mask8 {
+        self.outside() ^ dot(self.normal, direction).gt(0.0)
+    }
+
     /// Where a ray towards `direction` can start without hitting this surface again, moved out by `margin` more.
     #[inline(always)]
     pub fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {

@@ -40,23 +40,32 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
 /// ```
 #[macro_export]
 macro_rules! choice {
-    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $text:literal),+ $(,)? }) => {
+    ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $text:literal),+ $(,)? }
+     $($(#[doc = $open_doc:literal])+ else $open:ident)?) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         $vis enum $name {
-            $($(#[doc = $doc])+ $variant),+
+            $($(#[doc = $doc])+ $variant,)+
+            $($(#[doc = $open_doc])+ $open(&'static str))?
         }
 
         impl $crate::params::Choice for $name {
             const ALL: &[(Self, &str, &str)] = &[$((Self::$variant, $text, concat!($($doc),+).trim_ascii())),+];
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                    $(Self::$open(name) => name,)?
+                }
+            }
         }
 
         impl $crate::params::Param for $name {
             fn kind() -> String {
                 [$($text),+].join(" | ")
             }
-            fn read(value: &$crate::params::Value, _: &mut dyn $crate::params::Resolver) -> $crate::Result<Self> {
-                $crate::params::Choice::choose(value)
+            fn read(value: &$crate::params::Value, resolver: &mut dyn $crate::params::Resolver) -> $crate::Result<Self> {
+                resolver.try_named(value).unwrap_or_else(|| $crate::params::Choice::choose(value))
             }
             fn show(&self) -> Option<String> {
                 Some(format!("{:?}", $crate::params::Choice::name(*self)))

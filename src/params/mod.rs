@@ -109,11 +109,15 @@ impl Resolver for () {
 impl dyn Resolver + '_ {
     /// The `T` that `value` names.
     pub fn named<T: Any>(&mut self, value: &Value) -> Result<T> {
-        let found =
-            self.resolve(TypeId::of::<T>(), value).transpose().map_err(|error| error.or_at(value.span.clone()))?;
-        let found = found.and_then(|found| found.downcast().ok());
-        found
-            .map(|found| *found)
-            .ok_or_else(|| Error::at(value.span.clone(), "a texture or a file cannot be given here, only numbers"))
+        let refusal = || Error::at(value.span.clone(), "a texture or a file cannot be given here, only numbers");
+        self.try_named(value).unwrap_or_else(|| Err(refusal()))
+    }
+
+    /// As [`named`](Self::named); `None` if this resolver has no such type.
+    pub fn try_named<T: Any>(&mut self, value: &Value) -> Option<Result<T>> {
+        match self.resolve(TypeId::of::<T>(), value)? {
+            Ok(found) => found.downcast().ok().map(|found| Ok(*found)),
+            Err(error) => Some(Err(error.or_at(value.span.clone()))),
+        }
     }
 }

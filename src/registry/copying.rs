@@ -2,21 +2,16 @@
 
 use std::collections::HashMap;
 
-use hecs::{Component, Entity, EntityBuilderClone, EntityRef};
+use hecs::{Entity, EntityBuilderClone};
 
 use super::Loading;
+use super::types::{Copier, copy};
 use crate::diagnostic::{Error, Result};
 use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Subject, Transform};
 use crate::shape::Mesh;
 
 /// How many entities copying may add to a scene, which a few small files could otherwise make astronomical.
 const MAX_COPIED: usize = 1_000_000;
-
-pub(super) type Copier = fn(EntityRef, &mut EntityBuilderClone);
-
-pub(super) fn copy<C: Component + Clone>(from: EntityRef, to: &mut EntityBuilderClone) {
-    from.get::<&C>().map(|component| to.add((*component).clone()));
-}
 
 /// The components that are not registered types.
 const OWN: [Copier; 10] = [

@@ -1,52 +1,12 @@
-//! The trait for scene formats, and picking one for a file.
+//! Picking the format for a file.
 
 use std::path::Path;
 
-use super::{Loading, Registry};
+use super::{Format, Registry};
 use crate::diagnostic::{Error, Result, Source};
 
 /// How much of a file's start is shown to [`Format::recognizes`] first. If no format claims that, they see all of it.
 const HEAD: usize = 1 << 16;
-
-/// A file to load.
-#[derive(Clone, Copy, Debug)]
-pub struct SceneFile<'a> {
-    /// Where it is. Its assets are looked for beside it.
-    pub path: &'a Path,
-    /// What it holds.
-    pub bytes: &'a [u8],
-    /// Whether it is the scene itself, and not a part of another. Only then should it supply what it lacks, such as a
-    /// camera or a light.
-    pub is_root: bool,
-}
-
-impl<'a> SceneFile<'a> {
-    /// The content as text.
-    pub fn source(&self) -> Source<'a> {
-        Source::decode(self.path, self.bytes)
-    }
-}
-
-/// A kind of scene file. All that a format does is spawn entities.
-pub trait Format: Send + Sync + 'static {
-    /// What messages call it.
-    fn name(&self) -> &'static str;
-
-    /// The extensions that settle a file as this format, in lower case and without the dot.
-    fn extensions(&self) -> &[&str];
-
-    /// Whether a file with another extension looks like this format, from the text at its start.
-    fn recognizes(&self, head: &str) -> bool {
-        let _ = head;
-        false
-    }
-
-    /// Spawns the file's entities into `loading.world`.
-    ///
-    /// # Errors
-    /// Should say what was expected, and be passed through [`Source::locate`] to get a line and a column.
-    fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()>;
-}
 
 impl Registry {
     /// The format of a file: by its extension, or else by its content.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hecs::World;
 
-use super::{Registry, SceneFile};
+use super::{LoadOptions, Loaded, Loading, Registry, SceneFile};
 use crate::diagnostic::{Error, Result, Source};
 use crate::files;
 use crate::image::Image;
@@ -17,54 +17,6 @@ const MAX_WARNINGS: usize = 20;
 const MAX_INCLUDE_DEPTH: usize = 16;
 /// How many times scene files may include others in all, which a few small files could otherwise make astronomical.
 const MAX_INCLUDES: usize = 10_000;
-
-/// Choices that change how a file is read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LoadOptions {
-    /// For formats with several sets of conventions: the set to use, in place of the one that the file suggests.
-    pub rules: Option<String>,
-    /// The caller will add light of its own, so a model without any needs none.
-    pub lit: bool,
-    /// The picture's size, if the caller will override it, so that an automatic camera can frame for it.
-    pub size: Option<[u32; 2]>,
-}
-
-/// What loading found out, besides the entities.
-#[derive(Clone, Debug, Default)]
-pub struct Loaded {
-    /// Every file that was read or looked for, the scene first.
-    pub inputs: Vec<PathBuf>,
-    /// Files that the scene names, whether or not it has a use for them. Output replaces neither these nor the inputs.
-    pub named: Vec<PathBuf>,
-    /// Oddities that did not stop the load.
-    pub warnings: Vec<Error>,
-    /// Where the format's own convention puts the image, if it has one. Such a format also gives this extension to an
-    /// output name that has none.
-    pub default_output: Option<PathBuf>,
-    /// The lens to use when depth of field is asked for without numbers.
-    pub default_lens: Option<crate::camera::Lens>,
-    /// Whether the format heeded [`LoadOptions::rules`].
-    pub used_rules: bool,
-}
-
-/// A load in progress.
-pub struct Loading<'a> {
-    /// Where entities go.
-    pub world: &'a mut World,
-    /// What type names mean.
-    pub registry: &'a Registry,
-    /// The caller's choices.
-    pub options: &'a LoadOptions,
-    /// What the caller gets back.
-    pub loaded: &'a mut Loaded,
-    /// The radiance that the file just loaded means by white. A format with units of its own sets it, and one that
-    /// includes other files divides their light by it.
-    pub white: f32,
-    images: HashMap<PathBuf, Arc<Image>>,
-    depth: usize,
-    includes: usize,
-    pub(super) copied: usize,
-}
 
 impl<'a> Loading<'a> {
     /// Prepares to load into `world`.

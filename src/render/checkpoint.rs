@@ -6,7 +6,7 @@ use twox_hash::XxHash3_128;
 
 use super::fingerprint::LONE_SAMPLE;
 use super::tile::{PACKETS, SIDE, locate};
-use super::{Film, Fingerprint, Renderer, aov};
+use super::{Film, Fingerprint, Renderer};
 use crate::diagnostic::{Error, Result};
 use crate::simd::{f32x8, set_bits};
 
@@ -46,7 +46,7 @@ fn open(bytes: &[u8]) -> Result<(Fingerprint, &[u8])> {
 
 impl Film {
     /// Writes the sums so far, for [`Renderer::resume`].
-    pub fn write_checkpoint(&self, fingerprint: &Fingerprint, mut file: impl Write) -> io::Result<()> {
+    pub(crate) fn write_checkpoint(&self, fingerprint: &Fingerprint, mut file: impl Write) -> io::Result<()> {
         let (mut checksum, mut bytes) =
             (XxHash3_128::new(), format!("{SIGNATURE}{VERSION}\n{fingerprint}\n").into_bytes());
         let mut flush = |bytes: &mut Vec<u8>| {
@@ -98,7 +98,7 @@ impl Renderer<'_> {
     ///
     /// # Errors
     /// If the checkpoint is damaged, has another fingerprint, or holds more samples than this render is to have.
-    pub fn resume(&self, mut film: Film, checkpoint: &[u8], fingerprint: &Fingerprint) -> Result<Film> {
+    pub(crate) fn resume(&self, mut film: Film, checkpoint: &[u8], fingerprint: &Fingerprint) -> Result<Film> {
         let (mut found, blocks) = open(checkpoint)?;
         let outgrown = fingerprint.get(LONE_SAMPLE).is_none() && found.remove(LONE_SAMPLE).is_some();
         if found != *fingerprint {
@@ -111,8 +111,7 @@ impl Renderer<'_> {
             return Ok(film);
         }
         let settings = &self.view.settings;
-        let planes =
-            aov::channels(settings, &self.options.aovs).len() + usize::from(settings.noise_threshold.is_some());
+        let planes = self.planes.len() + usize::from(settings.noise_threshold.is_some());
         let length = 4 * (HEAD_WORDS + 64 * planes);
         if !blocks
             .chunks(length)

@@ -2,26 +2,26 @@
 
 use rayon::prelude::*;
 
+use super::Shard;
+use super::aov::Plane;
 use super::tile::{self, PACKETS, Rect, SIDE, Tile};
-use super::{Aov, Shard, aov};
 use crate::image::{Channel, Display, Picture};
-use crate::settings::RenderSettings;
 use crate::simd::{f32x8, large_zeroed};
 
 /// A render in progress. Samples are added in their order, so passes can stop and go on without changing the result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Film {
     pub(super) crop: Rect,
-    pub(super) channels: Vec<&'static str>,
+    pub(super) planes: Vec<Plane>,
     pub(super) display: Display,
     /// Row by row.
     pub(super) tiles: Vec<Tile>,
 }
 
 impl Film {
-    pub(super) fn new(settings: &RenderSettings, crop: Rect, aovs: &[Aov]) -> Self {
+    pub(super) fn new(crop: Rect, planes: Vec<Plane>, display: Display) -> Self {
         let tiles = crop.tile_corners().map(|corner| Tile::new(corner, crop)).collect();
-        Self { crop, channels: aov::channels(settings, aovs), display: settings.display, tiles }
+        Self { crop, planes, display, tiles }
     }
 
     /// The fewest samples that any pixel has.
@@ -54,13 +54,13 @@ impl Film {
 
     /// The mean of each pixel's samples. Pixels without any are black.
     pub fn picture(&self) -> Picture {
-        let channel = |(index, name): (usize, &&str)| Channel { name: (*name).to_owned(), values: self.plane(index) };
-        let channels = self.channels.par_iter().enumerate().map(channel).collect();
+        let channel = |(index, own): (usize, &Plane)| Channel { name: own.name.clone(), values: self.plane(index) };
+        let channels = self.planes.par_iter().enumerate().map(channel).collect();
         Picture { size: [self.crop.width, self.crop.height], channels, display: self.display }
     }
 
     fn plane(&self, channel: usize) -> Vec<f32> {
-        let (crop, averaged) = (self.crop, !aov::UNAVERAGED.contains(&self.channels[channel]));
+        let (crop, averaged) = (self.crop, self.planes[channel].is_averaged);
         let (width, ([_, first_band], [across, _])) = (crop.width as usize, crop.tiles());
         let mut values = large_zeroed(width * crop.height as usize);
         let top_rows = ((first_band + 1) * SIDE - crop.y).min(crop.height) as usize;

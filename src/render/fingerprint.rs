@@ -78,7 +78,7 @@ impl Display for Fingerprint {
 
 impl Renderer<'_> {
     /// The settings, crop and layers of this render. The caller adds what identifies the scene and the camera.
-    pub fn fingerprint(&self) -> Fingerprint {
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
         // Every field is named, so that a new one does not compile until it has been placed. Files on users' disks hold
         // these keys and omit these usual values: neither may change, even if a default does.
         let settings @ RenderSettings {
@@ -114,7 +114,7 @@ impl Renderer<'_> {
         let mut print = Fingerprint::default();
         print.set("size", format!("{width}x{height}"));
         print.set_unless("crop", self.crop.to_string(), format!("0,0,{width},{height}"));
-        let layers: Vec<_> = self.options.aovs.iter().map(|aov| aov.name()).collect();
+        let layers: Vec<_> = self.layers.iter().map(|layer| layer.name).collect();
         print.set_unless("layers", layers.join(",").as_str(), "");
         print.set_unless(LONE_SAMPLE, *antialias && !settings.jitters(), false);
         print.set_some("noise_threshold", *noise_threshold);

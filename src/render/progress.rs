@@ -3,7 +3,12 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{RayCounts, lock};
+use crate::transport::RayCounts;
+
+/// A panic elsewhere is reported by its own thread, so poisoning has nothing to add.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
 
 /// Follows a render, and can stop it, from any thread.
 #[derive(Debug, Default)]

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Mutex;
 
+use super::progress::lock;
 use super::tile::{self, PACKETS, SIDE, Tile};
-use super::{Progress, Renderer, lock};
+use super::{Progress, Renderer};
 use crate::image::Encoder;
 use crate::simd::{Vec3x8, splat, three_bytes_each, u32x8};
 
@@ -26,9 +27,7 @@ impl Renderer<'_> {
     /// Whether [`stream`](Self::stream) can give the whole result: there are no extra channels, and the display needs
     /// no look at the whole picture.
     pub fn can_stream(&self) -> bool {
-        self.options.aovs.is_empty()
-            && !self.view.settings.transparent
-            && Encoder::new(self.view.settings.display).is_some()
+        self.layers.is_empty() && !self.view.settings.transparent && Encoder::new(self.view.settings.display).is_some()
     }
 
     /// Renders, and passes `write` the rows from the top as they are finished, with three bytes a pixel.

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 
-use super::{Aov, Film, Fingerprint, Rect, Shard};
+use super::aov::is_layer_name;
+use super::{Film, Fingerprint, Rect, Shard};
 use crate::diagnostic::{Error, Result, printable};
 use crate::files::write_atomically;
 use crate::image::{Channel, Display, Picture, check_size};
@@ -20,7 +21,7 @@ const NOTES: [&str; 5] = ["raypack.version", "raypack.shard", "raypack.short_at"
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Finish {
     /// The layers to keep. Others were rendered only to guide the denoiser.
-    pub layers: Vec<Aov>,
+    pub layers: Vec<String>,
     /// Whether to denoise it.
     pub denoise: bool,
 }
@@ -59,7 +60,7 @@ fn record(render: &mut Fingerprint, area: Rect, display: Display, finish: &Finis
     render.set("display.key", key);
     render.set("display.burn", burn);
     render.set("display.saturation", saturation);
-    render.set("keep", finish.layers.iter().map(|layer| layer.name()).collect::<Vec<_>>().join(","));
+    render.set("keep", finish.layers.join(","));
     render.set("denoise", finish.denoise);
 }
 
@@ -81,7 +82,7 @@ fn recall(render: &Fingerprint) -> Option<(Rect, Display, Finish)> {
         burn: value(render, "display.burn")?,
         saturation: value(render, "display.saturation")?,
     };
-    let layers = render.get("keep")?.split_terminator(',').map(Aov::named).collect::<Option<_>>()?;
+    let layers = render.get("keep")?.split_terminator(',').map(str::to_owned).collect();
     Some((Rect { x, y, width, height }, display, Finish { layers, denoise: value(render, "denoise")? }))
 }
 
@@ -143,9 +144,9 @@ impl ShardFile {
         let described = || {
             let (shard, render): (Shard, _) = (shard.parse().ok()?, Fingerprint::parse(render)?);
             let (area, _, finish) = recall(&render)?;
-            let mut kept = finish.layers.iter().flat_map(|layer| layer.channels());
             let fits = packed.size == [shard.packed_width(area), area.height];
-            (fits && kept.all(|name| packed.channel(name).is_some())).then_some((shard, render))
+            (fits && finish.layers.iter().all(|name| is_layer_name(name) && packed.has_layer(name)))
+                .then_some((shard, render))
         };
         let (shard, render) = described().ok_or_else(|| damaged("its notes do not describe its pixels"))?;
         Ok(Self { path: path.to_owned(), short_at: short_at.parse().ok(), shard, render, packed })

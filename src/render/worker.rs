@@ -4,32 +4,24 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use super::aov::Guides;
-use super::path::Paths;
-use super::primary::Primary;
+use super::aov_pass::AovPass;
 use super::tile::{BLOCKS, PACKETS, Tile, those};
-use super::tracer::Tracer;
-use super::whitted::Whitted;
-use super::{Progress, RayCounts, Renderer, adaptive, aov};
-use crate::math::to_axes;
-use crate::settings::Integrator;
+use super::{Progress, Renderer, adaptive};
+use crate::integrator::{Context, Running};
+use crate::math::{Ray8, Vec3, to_axes};
 use crate::simd::{Compare, Lanes, Vec3x8, f32x8, per_lane, set_bits};
-
-/// Samples of a whole tile that are path traced together, which keeps streams full after a few bounces.
-const PATH_SAMPLES: u32 = 4;
+use crate::transport::{CameraRays, RayCounts};
 
 pub(super) struct Worker<'a> {
     renderer: &'a Renderer<'a>,
     progress: &'a Progress,
-    pub tracer: Tracer<'a>,
-    pub primary: Primary,
-    whitted: Whitted,
-    paths: Paths,
-    guides: Guides,
+    pub context: Context<'a>,
+    pub camera: CameraRays,
+    integrator: Running<'a>,
+    aovs: AovPass,
     /// For each packet of camera rays, its sample number and its place in the tile.
     jobs: Vec<(u32, usize)>,
     radiance: Vec<Vec3x8>,
-    channels: usize,
     /// When to stop taking samples, once it has taken some.
     pub pause: Option<Instant>,
     has_sampled: bool,
@@ -39,21 +31,16 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(renderer: &'a Renderer<'a>, progress: &'a Progress) -> Self {
-        let settings = &renderer.view.settings;
+        let Renderer { scene, view, schedule, light_shares, .. } = renderer;
         Self {
             renderer,
             progress,
-            tracer: Tracer::new(renderer.scene, settings, renderer.options.schedule, renderer.light_choice()),
-            primary: Primary {
-                timed: renderer.scene.is_moving() || renderer.view.motion != crate::math::Vec3::zero(),
-                ..Primary::default()
-            },
-            whitted: Whitted::default(),
-            paths: Paths::default(),
-            guides: Guides::default(),
+            context: Context::new(scene, view, *schedule, light_shares),
+            camera: CameraRays { timed: scene.is_moving() || view.motion != Vec3::zero(), ..CameraRays::default() },
+            integrator: renderer.integrator.start(),
+            aovs: AovPass::default(),
             jobs: Vec::new(),
             radiance: Vec::new(),
-            channels: aov::channels(settings, &renderer.options.aovs).len(),
             pause: None,
             has_sampled: false,
             spare_sums: Vec::new(),
@@ -61,7 +48,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn rays(&self) -> RayCounts {
-        self.tracer.counts
+        self.context.tracer.counts
     }
 
     fn must_stop(&self) -> bool {
@@ -71,7 +58,7 @@ impl<'a> Worker<'a> {
     /// Brings a tile's blocks up to `samples` or to the noise threshold, unless the render is stopped first.
     pub fn expose(&mut self, tile: &mut Tile, samples: u32) {
         let settings = &self.renderer.view.settings;
-        let per_tile = if settings.integrator == Integrator::Path { PATH_SAMPLES } else { 1 };
+        let per_tile = self.renderer.integrator.batch_samples();
         while let Some(first) = tile.counts(tile.open()).min().filter(|&first| first < samples && !self.must_stop()) {
             let blocks = those(tile.open(), |block| tile.samples[block] == first);
             // Fewer blocks take more samples at once, so that a shard's streams are as full as any.
@@ -97,37 +84,53 @@ impl<'a> Worker<'a> {
             self.jobs.extend(per_lane(|packet| (sample, 8 * block + packet)));
         }
         let pixels = self.jobs.iter().map(|&(sample, packet)| (sample, tile.pixels(packet)));
-        self.primary.generate(self.renderer.view, pixels);
+        self.camera.generate(self.renderer.view, pixels);
         self.integrate();
         let jobs = self.jobs.iter().copied();
 
         let adaptive = self.renderer.view.settings.noise_threshold.is_some();
-        tile.sums.resize(self.channels + usize::from(adaptive), [f32x8::ZERO; PACKETS]);
-        for ((_, packet), (&radiance, rays)) in jobs.clone().zip(self.radiance.iter().zip(&self.primary.rays)) {
+        tile.sums.resize(self.renderer.planes.len() + usize::from(adaptive), [f32x8::ZERO; PACKETS]);
+        for ((_, packet), (&radiance, rays)) in jobs.clone().zip(self.radiance.iter().zip(&self.camera.rays)) {
             let finite = (radiance.x + radiance.y + radiance.z).abs().lt(1e30);
-            self.tracer.counts.dropped_samples += u64::from((rays.live & !finite).count());
+            self.context.tracer.counts.dropped_samples += u64::from((rays.live & !finite).count());
             let radiance = (rays.live & finite).keep(radiance);
             for (sums, channel) in tile.sums.iter_mut().zip(to_axes(radiance)) {
                 sums[packet] += channel;
             }
             if adaptive {
-                tile.sums[self.channels][packet] += radiance.mag_sq();
+                tile.sums[self.renderer.planes.len()][packet] += radiance.mag_sq();
             }
         }
-        if self.channels > 3 {
-            self.guides.add(&mut self.tracer, &self.renderer.options.aovs, &self.primary, jobs, &mut tile.sums[3..]);
+        if self.renderer.planes[3..].iter().any(|plane| plane.is_averaged) {
+            let packets = (&self.camera.rays[..], jobs.map(|job| job.1));
+            self.aovs.run(&mut self.context, (&self.renderer.layers, true), packets, &mut tile.sums[3..]);
+        }
+        if samples.start == 0 {
+            self.describe_centers(tile, blocks);
         }
         set_bits(blocks.into()).for_each(|block| tile.samples[block] = samples.end);
         self.progress.done.fetch_add(u64::from(blocks.count_ones()) * samples.len() as u64, Ordering::Relaxed);
     }
 
-    /// Finds the radiance along the camera rays in `primary`.
-    pub fn integrate(&mut self) -> &[Vec3x8] {
-        self.radiance.resize(self.primary.rays.len(), Vec3x8::ZERO);
-        match self.tracer.settings.integrator {
-            Integrator::Whitted => self.whitted.integrate(&mut self.tracer, &self.primary, &mut self.radiance),
-            Integrator::Path => self.paths.integrate(&mut self.tracer, &self.primary, &mut self.radiance),
+    /// Writes the AOVs that are not averaged.
+    pub fn describe_centers(&mut self, tile: &mut Tile, blocks: u16) {
+        if self.renderer.planes.iter().any(|plane| !plane.is_averaged) {
+            let places = set_bits(blocks.into()).flat_map(|block| 8 * block..8 * block + 8);
+            self.camera.generate_centers(self.renderer.view, places.clone().map(|packet| tile.pixels(packet)));
+            self.aovs.run(
+                &mut self.context,
+                (&self.renderer.layers, false),
+                (&self.camera.rays, places),
+                &mut tile.sums[3..],
+            );
         }
+    }
+
+    /// Finds the radiance along the camera rays in `camera`.
+    pub fn integrate(&mut self) -> &[Vec3x8] {
+        self.radiance.resize(self.camera.rays.len(), Vec3x8::ZERO);
+        self.context.tracer.counts.camera += Ray8::count_live(&self.camera.rays);
+        (self.integrator)(&mut self.context, &self.camera, &mut self.radiance);
         &self.radiance
     }
 }

@@ -5,9 +5,9 @@ mod report;
 
 use std::path::PathBuf;
 
-use super::args::SceneArgs;
-use super::{Outcome, print, views};
+use super::terminal::{Outcome, load, print};
 use crate::diagnostic::Error;
+use crate::session::{Request, Session};
 use crate::workload::SCENES;
 use crate::{Registry, Scene};
 
@@ -33,9 +33,10 @@ pub(super) fn run(args: &BenchArgs, registry: &Registry) -> Outcome {
         results.last().filter(|_| !args.json).map_or(Ok(()), |result| print(report::table(result)))
     };
     if let Some(path) = &args.scene {
-        let mut scene = Scene::with_registry(registry.clone());
-        views::load(&mut scene, &SceneArgs { scene: path.clone(), rules: None }, None)?;
-        views::update(&mut scene, path, 0)?;
+        let mut session = Session::new(Scene::with_registry(registry.clone()), path, Request::default());
+        load(&mut session)?;
+        session.update(0)?;
+        let scene = session.scene;
         if scene.flat().views().is_empty() {
             return Err(Error::new("the scene has no camera").in_file(path).into());
         }

@@ -1,11 +1,15 @@
 //! Measuring how two pictures differ.
 
-use super::{PEAK, USUAL_LEVELS};
-use crate::cli::layers::{from_colors, heat};
 use crate::image::Picture;
 use crate::math::Vec3;
+use crate::session::{from_colors, heat};
 use crate::simd::large_zeroed;
 use rayon::prelude::*;
+
+/// The level of white.
+pub(super) const PEAK: f32 = 255.0;
+/// The tolerances that are always reported.
+const USUAL_LEVELS: [f32; 4] = [0.0, 1.0, 2.0, 8.0];
 
 /// How two pictures differ, in levels.
 pub(super) struct Comparison {

@@ -4,20 +4,16 @@ mod comparison;
 
 use std::path::{Path, PathBuf};
 
-use super::outputs::identity;
+use super::terminal::{Outcome, print, usage};
 use super::values::{not_negative, number, positive};
-use super::{Failure, Outcome, print, shown, usage};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, shown};
 use crate::image::{Display, FileFormat, Image, Picture};
 use crate::math::to_axes;
+use crate::session::identity;
 use crate::simd::{LANE_NUMBERS, f32x8, large_zeroed, u32x8};
-use comparison::Comparison;
+use comparison::{Comparison, PEAK};
 use rayon::prelude::*;
 
-/// The level of white.
-const PEAK: f32 = 255.0;
-/// The tolerances that are always reported.
-const USUAL_LEVELS: [f32; 4] = [0.0, 1.0, 2.0, 8.0];
 /// Pictures that round and that truncate differ by this much.
 const DEFAULT_WITHIN: f32 = 1.0;
 
@@ -79,7 +75,7 @@ impl Stored {
 }
 
 fn check_output(output: &Path, inputs: [&Path; 2]) -> Outcome {
-    FileFormat::required_of(output).map_err(Failure::Usage)?;
+    FileFormat::required_of(output).map_err(Error::into_usage)?;
     if inputs.map(identity).contains(&identity(output)) {
         return Err(Error::new("the heat map would replace an image that is being compared").in_file(output).into());
     }

@@ -1,9 +1,25 @@
 //! The scripts that render a shard and that merge the shards.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use super::script::Script;
-use super::{SHARDS, SlurmArgs, Survey};
-use crate::cli::plan::prefixed;
 use crate::diagnostic::{Error, Result};
+use crate::session::prefixed;
+
+/// How the names of shards start.
+pub(super) const SHARDS: &str = "shard";
+
+/// What the scripts need to know about a render that has been found sound.
+pub(super) struct Survey {
+    /// For each camera, its image files. Empty if frames are shared out, which needs no merging.
+    pub images: Vec<Vec<PathBuf>>,
+    /// Where scripts, logs, shards and checkpoints go.
+    pub folder: PathBuf,
+    /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
+    pub checkpoints: PathBuf,
+    pub time_limited: bool,
+}
 
 /// A script that goes to the working folder, and has this program's path in `$raypack`.
 fn start_script() -> Result<Script> {
@@ -16,28 +32,28 @@ fn start_script() -> Result<Script> {
     Ok(script)
 }
 
-impl SlurmArgs {
-    pub(super) fn render_script(&self, survey: &Survey) -> Result<Script> {
+impl Survey {
+    pub(super) fn render_script(&self, tasks: u32, arguments: &[OsString]) -> Result<Script> {
         let mut script = start_script()?;
         // With `exec`, Slurm's SIGTERM reaches the renderer, and its grace period lasts until the checkpoint is saved.
-        script.line(r#"exec "$raypack" render --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(self.tasks.to_string());
-        script.code(" --checkpoint").word(&survey.checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
-        if !survey.images.is_empty() {
-            script.code(" --shard-prefix").word(survey.folder.join(SHARDS));
+        script.line(r#"exec "$raypack" render --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(tasks.to_string());
+        script.code(" --checkpoint").word(&self.checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
+        if !self.images.is_empty() {
+            script.code(" --shard-prefix").word(self.folder.join(SHARDS));
         }
-        script.words(&self.render);
+        script.words(arguments);
         Ok(script)
     }
 
-    pub(super) fn merge_script(&self, survey: &Survey) -> Result<Script> {
-        let (mut script, shards) = (start_script()?, survey.folder.join(SHARDS));
-        for (index, files) in survey.images.iter().enumerate() {
+    pub(super) fn merge_script(&self, keep: bool) -> Result<Script> {
+        let (mut script, shards) = (start_script()?, self.folder.join(SHARDS));
+        for (index, files) in self.images.iter().enumerate() {
             script.line(r#""$raypack" merge"#).word(prefixed(&shards, index, "")).code("*.exr");
-            script.code(if survey.time_limited { " --partial" } else { "" });
+            script.code(if self.time_limited { " --partial" } else { "" });
             files.iter().for_each(|file| _ = script.code(" --output=").glued(file));
         }
-        if !self.keep {
-            script.line("rm -f --").word(shards).code("-*.exr").word(survey.folder.join("checkpoint")).code("-*");
+        if !keep {
+            script.line("rm -f --").word(shards).code("-*.exr").word(self.folder.join("checkpoint")).code("-*");
         }
         Ok(script)
     }

@@ -11,20 +11,16 @@ use std::process::{Command, Stdio};
 
 use clap::{Args, Parser};
 
-use super::args::{self, Cli};
-use super::origin::Origin;
-use super::outputs::{self, with_suffix};
-use super::plan::Plan;
-use super::render::{self, RenderArgs};
-use super::{Failure, Outcome, print, shown, signals, usage, views};
-use crate::diagnostic::{Error, Result};
+use super::render::RenderArgs;
+use super::terminal::{Outcome, load, print, unparsed, usage};
+use super::{signals, values};
+use crate::diagnostic::{Error, Result, shown};
 use crate::files::write_atomically;
+use crate::registry::Registry;
 use crate::render::{Fingerprint, Shard};
-use crate::{Registry, Scene};
+use crate::session::{check_outputs, with_suffix};
+use jobs::{SHARDS, Survey};
 use script::Script;
-
-/// How the names of shards start.
-const SHARDS: &str = "shard";
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct SlurmArgs {
@@ -32,7 +28,7 @@ pub(super) struct SlurmArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
     tasks: u32,
     /// Cores for each task [default: the cluster's]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = values::threads())]
     cpus: Option<u16>,
     /// An option for sbatch, as in --sbatch=--partition=long. Repeat it for several
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
@@ -51,20 +47,9 @@ pub(super) struct SlurmArgs {
     render: Vec<OsString>,
 }
 
-/// What the scripts need to know about a render that has been found sound.
-struct Survey {
-    /// For each camera, its image files. Empty if frames are shared out, which needs no merging.
-    images: Vec<Vec<PathBuf>>,
-    /// Where scripts, logs, shards and checkpoints go.
-    folder: PathBuf,
-    /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
-    checkpoints: PathBuf,
-    time_limited: bool,
-}
-
 pub(super) fn run(args: &SlurmArgs, registry: Registry) -> Outcome {
     signals::listen();
-    let survey = args.survey(&args.render_args()?, registry)?;
+    let survey = args.survey(registry)?;
     let folder = &survey.folder;
     let options = |job: &str, log: &str| {
         let common = ["--parsable", "--ignore-pbs", "--requeue", "--open-mode=append"].map(String::from);
@@ -73,8 +58,8 @@ pub(super) fn run(args: &SlurmArgs, registry: Registry) -> Outcome {
         common.into_iter().chain(own).chain(cpus).map(OsString::from).collect::<Vec<_>>()
     };
     let merges = !survey.images.is_empty();
-    let render_script = save(&folder.join("render.sh"), &args.render_script(&survey)?)?;
-    let merge_script = merges.then(|| save(&folder.join("merge.sh"), &args.merge_script(&survey)?)).transpose()?;
+    let render_script = save(&folder.join("render.sh"), &survey.render_script(args.tasks, &args.render)?)?;
+    let merge_script = merges.then(|| save(&folder.join("merge.sh"), &survey.merge_script(args.keep)?)).transpose()?;
     if !args.dry_run {
         remove_old_shards(folder)?;
     }
@@ -119,47 +104,46 @@ fn remove_old_shards(folder: &Path) -> Result<()> {
 
 impl SlurmArgs {
     fn render_args(&self) -> Outcome<RenderArgs> {
-        let words = ["raypack", "render"].map(OsString::from).into_iter().chain(self.render.iter().cloned());
-        let cli = Cli::try_parse_from(words).map_err(|error| {
-            _ = error.print();
-            Failure::Status(if error.use_stderr() { 2 } else { 0 })
-        })?;
-        match cli.command {
-            args::Command::Render(args)
-                if !args.watch && args.long.shard.is_none() && args.long.checkpoint.is_none() =>
-            {
-                if args.long.skip_existing && !args.has_several_frames() {
-                    return Err(usage("with `slurm`, --skip-existing applies only to several frames"));
-                }
-                Ok(*args)
-            }
-            _ => Err(usage("`slurm` sets --shard and --checkpoint itself, and cannot --watch")),
+        #[derive(Parser)]
+        #[command(name = "raypack render")]
+        struct Render {
+            /// Threads to use
+            #[arg(long, value_name = "N", value_parser = values::threads())]
+            threads: Option<u16>,
+            #[command(flatten)]
+            args: RenderArgs,
         }
+
+        let words = std::iter::once("raypack render".into()).chain(self.render.iter().cloned());
+        let args = Render::try_parse_from(words).map_err(unparsed)?.args;
+        if args.watch || args.long.shard.is_some() || args.long.checkpoint.is_some() {
+            return Err(usage("`slurm` sets --shard and --checkpoint itself, and cannot --watch"));
+        }
+        Ok(args)
     }
 
     /// Loads the scene and checks the outputs, so that mistakes show now and not after a wait in the queue.
-    fn survey(&self, args: &RenderArgs, registry: Registry) -> Outcome<Survey> {
-        args.check_denoiser()?;
-        if self.keep && args.has_several_frames() {
+    fn survey(&self, registry: Registry) -> Outcome<Survey> {
+        let mut session = self.render_args()?.session(registry)?;
+        let (several_frames, time_limited) =
+            (session.request.has_several_frames(), session.request.time_limit.is_some());
+        if session.request.skip_existing && !several_frames {
+            return Err(usage("with `slurm`, --skip-existing applies only to several frames"));
+        }
+        if self.keep && several_frames {
             return Err(usage("--keep needs a single frame; finished frames of an animation are skipped, not resumed"));
         }
-        let (mut scene, frame) = (Scene::with_registry(registry), *args.frame_numbers().start());
-        render::load(args, &mut scene)?;
-        views::update(&mut scene, &args.scene.scene, frame)?;
-        let (plan, views) = (Plan::new(args, &scene)?, args.views(&scene, frame)?);
-        let jobs = render::jobs(&plan, &scene, (&views, frame), Some(&Origin::read(args, &scene.loaded.inputs)?))?;
-        plan.check(&scene, &views)?;
+        load(&mut session)?;
+        let (images, fingerprint) = signals::conclude(session.rehearse(&signals::progress(), &mut signals::follow))?;
 
-        let folder = with_suffix(&jobs[0].target.files[0], ".slurm");
+        let folder = with_suffix(&images[0][0], ".slurm");
         let folder = std::fs::create_dir_all(&folder)
             .and_then(|()| std::path::absolute(&folder))
             .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(&folder))?;
-        let scripts = ["render.sh", "merge.sh"].map(|name| folder.join(name));
-        outputs::check(&scripts, &scene.loaded)?;
-        let digest = Fingerprint::digest(format!("{}{}", jobs[0].fingerprint, self.tasks).as_bytes());
-        let images = jobs.into_iter().map(|job| job.target.files).filter(|_| !args.has_several_frames()).collect();
+        check_outputs(&["render.sh", "merge.sh"].map(|name| folder.join(name)), &session.scene.loaded)?;
+        let digest = Fingerprint::digest(format!("{fingerprint}{}", self.tasks).as_bytes());
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));
-        Ok(Survey { images, folder, checkpoints, time_limited: args.long.time_limit.is_some() })
+        Ok(Survey { images: if several_frames { Vec::new() } else { images }, folder, checkpoints, time_limited })
     }
 
     /// Runs sbatch, and returns the job's id. `last` is whether the render ends with this job.

@@ -9,6 +9,7 @@ use crate::diagnostic::{Error, Result, Span};
 use crate::image::Image;
 use crate::params::{Data, Entry, Resolver, Value};
 use crate::registry::{Kind, Loading};
+use crate::settings::Integrator;
 use crate::shape::Mesh;
 use crate::texture::TextureRef;
 
@@ -102,6 +103,9 @@ impl Resolver for Assets<'_, '_> {
                 self.mapped = Some(value.span.clone());
             }
             return Some(texture.map(boxed));
+        }
+        if wanted == TypeId::of::<Integrator>() {
+            return Some(value.text().and_then(|name| self.loading.registry.integrator_named(name)).map(boxed));
         }
         (wanted == TypeId::of::<Arc<Image>>()).then(|| self.loading.image(&self.path(value)?).map(boxed))
     }

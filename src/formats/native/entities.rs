@@ -69,6 +69,10 @@ impl<'a> Spawner<'a, '_> {
         self.assets.loading.registry.component_type(key).map(|known| known.kind)
     }
 
+    fn is_for_cameras(&self, key: &str) -> bool {
+        matches!(key, "render" | "lens") || matches!(self.kind_of(key), Some(Kind::Integrator | Kind::Aov))
+    }
+
     fn material(&self, name: &Value) -> Result<Entity> {
         let has_material = |table: &Value| {
             table.table().is_ok_and(|all| all.iter().any(|own| self.kind_of(&own.key) == Some(Kind::Material)))
@@ -122,7 +126,7 @@ impl<'a> Spawner<'a, '_> {
                 ("dynamic", _) => _ = bool::read(value, &mut ())?.then(|| components.add(Dynamic)),
                 ("model" | "keyframes", _) => {}
                 ("render", Some(settings)) => settings.set_all(value.table()?, &mut self.assets)?,
-                ("render" | "lens", None) => {
+                (_, None) if self.is_for_cameras(key) => {
                     return Err(Error::at(span.clone(), format!("`{key}` belongs on an entity with a camera")));
                 }
                 _ => {

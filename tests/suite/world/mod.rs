@@ -5,7 +5,7 @@ mod lighting;
 mod native;
 mod surfaces;
 
-use raypack::flatten::Work;
+use raypack::Work;
 use raypack::prelude::*;
 use raypack::scene::GlobalTransform;
 use raypack::workload::rock;

@@ -1,0 +1,119 @@
+//! The BSDF interface.
+
+use std::f32::consts::FRAC_1_PI;
+
+use crate::math::{Frame8, Surface8, dot};
+use crate::medium::Medium;
+use crate::params::Element;
+use crate::sampling::cosine_hemisphere;
+use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8, splat};
+use crate::texture::Textures;
+
+/// A BSDF. Its smooth lobes, which lights are sampled against, are its *spread* part. Its delta lobes, which are single
+/// directions such as a mirror's, are its *branches*.
+///
+/// For each packet of hits, [`paint`](Self::paint) and [`prepare`](Self::prepare) run once, and the other methods then
+/// answer for that packet. Values are shares of energy: the renderer itself scales radiance between refractive indices.
+///
+/// Only [`wide`](Self::wide), [`albedo`](Self::albedo) and [`spread`](Self::spread) are required.
+pub trait Material: Element {
+    /// Eight of these materials, field by field.
+    type Wide: Lanes;
+
+    /// Whether the smooth lobes are a blurred reflection or refraction, which Whitted tracing should follow with a ray.
+    /// Lanes that have one must then have no first branch.
+    const GLOSSY: bool = false;
+
+    /// This material in all eight lanes.
+    fn wide(&self, textures: &mut Textures) -> Self::Wide;
+
+    /// What fills objects of this material, if rays can enter them.
+    fn medium(&self) -> Option<Medium> {
+        None
+    }
+
+    /// Applies textures and vertex colours, in scenes that have any.
+    #[inline(always)]
+    fn paint(materials: &mut Self::Wide, surface: &Surface8, textures: &Textures) {
+        let _ = (materials, surface, textures);
+    }
+
+    /// Works out what the methods below share, such as lobe weights for this view. It writes only [`Prepared`] fields.
+    #[inline(always)]
+    fn prepare(materials: &mut Self::Wide, surface: &Surface8) {
+        let _ = (materials, surface);
+    }
+
+    /// Roughly the share of light that the smooth lobes return. It must be above 0 wherever there are any.
+    fn albedo(materials: &Self::Wide, surface: &Surface8) -> Vec3x8;
+
+    /// The BSDF's value times the cosine: the radiance towards the viewer for a unit of irradiance from `to_light`.
+    fn spread(materials: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8;
+
+    /// Picks a direction for the smooth lobes; by default with a cosine pdf on the viewer's side. Zero is none.
+    #[inline(always)]
+    fn sample(materials: &Self::Wide, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
+        let _ = materials;
+        Frame8::around(surface.facing_normal()).to_world(cosine_hemisphere(random))
+    }
+
+    /// The pdf, per solid angle, with which [`sample`](Self::sample) picks `direction`.
+    #[inline(always)]
+    fn density(materials: &Self::Wide, surface: &Surface8, direction: Vec3x8) -> f32x8 {
+        let _ = materials;
+        dot(surface.facing_normal(), direction).fast_max(splat(0.0)) * FRAC_1_PI
+    }
+
+    /// The value and the pdf at once, which is how path tracing asks, so that the two can share their work.
+    #[inline(always)]
+    fn evaluate(materials: &Self::Wide, surface: &Surface8, direction: Vec3x8) -> Evaluation8 {
+        Evaluation8 {
+            value: Self::spread(materials, surface, direction),
+            pdf: Self::density(materials, surface, direction),
+        }
+    }
+
+    /// The delta lobes: the reflected one, then the transmitted one. Call `random` only if it is needed.
+    #[inline(always)]
+    fn branches(materials: &Self::Wide, surface: &Surface8, random: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
+        let _ = (materials, surface, random);
+        None
+    }
+
+    /// The radiance that needs no light to be sampled, given the scene's ambient light.
+    #[inline(always)]
+    fn unlit(materials: &Self::Wide, surface: &Surface8, ambient: Vec3x8) -> Vec3x8 {
+        Self::albedo(materials, surface) * ambient
+    }
+}
+
+crate::lanes! {
+    /// The smooth lobes of eight BSDFs, in one direction each.
+    pub struct Evaluation8 {
+        /// The BSDF times the cosine.
+        pub value: Vec3x8,
+        /// The pdf of sampling that direction, per solid angle.
+        pub pdf: f32x8,
+    }
+}
+
+crate::lanes! {
+    /// Eight delta lobes: single directions for light to come from.
+    pub struct Branch8 {
+        /// Of length 1.
+        pub direction: Vec3x8,
+        /// The share of that light that goes on to the viewer. Lanes with none are not traced.
+        pub weight: Vec3x8,
+    }
+}
+
+/// A field of a material's wide form that [`Material::prepare`] fills in. Tables neither store nor gather it.
+#[derive(Clone, Copy, Debug)]
+pub struct Prepared<T>(pub T);
+
+impl<T: Lanes> Lanes for Prepared<T> {
+    const ZERO: Self = Self(T::ZERO);
+
+    #[inline(always)]
+    fn zip(&mut self, _: &Self, _: &mut impl FnMut(&mut f32x8, f32x8)) {}
+}

@@ -1,0 +1,115 @@
+//! The registry, its formats and a load in progress, each of which holds or is handed another.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hecs::World;
+
+use super::{Stage, Type};
+use crate::diagnostic::{Error, Result, Source};
+use crate::flatten::Systems;
+use crate::image::Image;
+use crate::scene::Time;
+
+type System = Arc<dyn Fn(&mut World, Time) + Send + Sync>;
+
+/// The types, systems and formats that scenes can use. [`Registry::default`] has all the built-in ones.
+///
+/// Each method panics if its name is already taken by a type of the same use, which is a mistake in the program.
+#[derive(Clone)]
+pub struct Registry {
+    pub(super) types: Vec<Type>,
+    pub(super) systems: Vec<(Stage, System)>,
+    pub(super) formats: Vec<Arc<dyn Format>>,
+    pub(crate) flatteners: Systems,
+}
+
+/// A file to load.
+#[derive(Clone, Copy, Debug)]
+pub struct SceneFile<'a> {
+    /// Where it is. Its assets are looked for beside it.
+    pub path: &'a Path,
+    /// What it holds.
+    pub bytes: &'a [u8],
+    /// Whether it is the scene itself, and not a part of another. Only then should it supply what it lacks, such as a
+    /// camera or a light.
+    pub is_root: bool,
+}
+
+impl<'a> SceneFile<'a> {
+    /// The content as text.
+    pub fn source(&self) -> Source<'a> {
+        Source::decode(self.path, self.bytes)
+    }
+}
+
+/// A kind of scene file. All that a format does is spawn entities.
+pub trait Format: Send + Sync + 'static {
+    /// What messages call it.
+    fn name(&self) -> &'static str;
+
+    /// The extensions that settle a file as this format, in lower case and without the dot.
+    fn extensions(&self) -> &[&str];
+
+    /// Whether a file with another extension looks like this format, from the text at its start.
+    fn recognizes(&self, head: &str) -> bool {
+        let _ = head;
+        false
+    }
+
+    /// Spawns the file's entities into `loading.world`.
+    ///
+    /// # Errors
+    /// Should say what was expected, and be passed through [`Source::locate`] to get a line and a column.
+    fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()>;
+}
+
+/// Choices that change how a file is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoadOptions {
+    /// For formats with several sets of conventions: the set to use, in place of the one that the file suggests.
+    pub rules: Option<String>,
+    /// The caller will add light of its own, so a model without any needs none.
+    pub lit: bool,
+    /// The picture's size, if the caller will override it, so that an automatic camera can frame for it.
+    pub size: Option<[u32; 2]>,
+}
+
+/// What loading found out, besides the entities.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// Every file that was read or looked for, the scene first.
+    pub inputs: Vec<PathBuf>,
+    /// Files that the scene names, whether or not it has a use for them. Output replaces neither these nor the inputs.
+    pub named: Vec<PathBuf>,
+    /// Oddities that did not stop the load.
+    pub warnings: Vec<Error>,
+    /// Where the format's own convention puts the image, if it has one. Such a format also gives this extension to an
+    /// output name that has none.
+    pub default_output: Option<PathBuf>,
+    /// The lens to use when depth of field is asked for without numbers.
+    pub default_lens: Option<crate::camera::Lens>,
+    /// Whether the format heeded [`LoadOptions::rules`].
+    pub used_rules: bool,
+}
+
+/// A load in progress.
+pub struct Loading<'a> {
+    /// Where entities go.
+    pub world: &'a mut World,
+    /// What type names mean.
+    pub registry: &'a Registry,
+    /// The caller's choices.
+    pub options: &'a LoadOptions,
+    /// What the caller gets back.
+    pub loaded: &'a mut Loaded,
+    /// The radiance that the file just loaded means by white. A format with units of its own sets it, and one that
+    /// includes other files divides their light by it.
+    pub white: f32,
+    pub(super) images: HashMap<PathBuf, Arc<Image>>,
+    pub(super) depth: usize,
+    pub(super) includes: usize,
+    pub(super) copied: usize,
+}

@@ -1,0 +1,35 @@
+//! The steps that need a whole picture, which rendering and merging share.
+
+use std::path::PathBuf;
+
+use crate::denoise::Denoiser;
+use crate::diagnostic::Result;
+use crate::image::Picture;
+use crate::params::Choice;
+use crate::render::{Aov, Finish, Progress};
+
+/// The layers that guide the denoiser.
+pub(super) const GUIDES: [Aov; 2] = [Aov::Albedo, Aov::Normal];
+
+/// Denoises if that is wanted. Once `progress` is cancelled, the picture stays noisy.
+pub(super) fn denoise(picture: &mut Picture, finish: &Finish, progress: &Progress) -> Result<()> {
+    if !finish.denoise || progress.is_cancelled() {
+        return Ok(());
+    }
+    let outcome = Denoiser::load()?.denoise(picture, &|| progress.is_cancelled());
+    if progress.is_cancelled() { Ok(()) } else { outcome }
+}
+
+/// Drops the guides, unless they were asked for.
+pub(super) fn without_guides(mut picture: Picture, finish: &Finish) -> Picture {
+    for guide in GUIDES.into_iter().filter(|guide| finish.layers.iter().all(|kept| kept != guide.name())) {
+        picture.channels.retain(|channel| channel.layer() != Some(guide.name()));
+    }
+    picture
+}
+
+/// Writes a picture and its layers.
+pub(super) fn save(picture: Picture, finish: &Finish, files: &[PathBuf]) -> Result<()> {
+    let picture = without_guides(picture, finish);
+    files.iter().try_for_each(|file| super::layers::save(&picture, file, &finish.layers))
+}

@@ -1,0 +1,90 @@
+//! From shards to the image that one machine would have made.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::Event;
+use super::event::{Listener, unsaved};
+use super::finish::{self, GUIDES};
+use super::layers;
+use super::outputs::{self, identity};
+use crate::diagnostic::{Error, Result, shown};
+use crate::files;
+use crate::image::{FileFormat, ToneMap};
+use crate::params::Choice;
+use crate::render::{Progress, ShardFile};
+
+/// Joins the shards of a render, as `raypack merge` does.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Merge {
+    /// The shards, in any order.
+    pub shards: Vec<PathBuf>,
+    /// The images to write.
+    pub outputs: Vec<PathBuf>,
+    /// In place of the render's exposure.
+    pub exposure: Option<f32>,
+    /// In place of the render's tone map.
+    pub tonemap: Option<ToneMap>,
+    /// Whether to denoise; by default, as the render asked.
+    pub denoise: Option<bool>,
+    /// Accepts shards that were stopped before they had all their samples.
+    pub partial: bool,
+}
+
+impl Merge {
+    /// Writes the images, unless `progress` is cancelled first.
+    ///
+    /// # Errors
+    /// If a shard is missing, damaged, unfinished or from another render, or an output cannot be written.
+    pub fn run(&self, progress: &Progress, mut tell: impl FnMut(Event)) -> Result<()> {
+        self.outputs.iter().try_for_each(|file| FileFormat::required_of(file).map(drop)).map_err(Error::into_usage)?;
+        outputs::check_formats(&self.outputs, false, self.exposure.is_some() || self.tonemap.is_some())?;
+        let shards = self.read_shards()?;
+        let (mut picture, mut finish) = ShardFile::join(&shards)?;
+        self.check_finished(&shards, &mut tell)?;
+        drop(shards);
+        outputs::check_formats(&self.outputs, picture.channel("A").is_some(), false)?;
+
+        picture.display.exposure = self.exposure.unwrap_or(picture.display.exposure);
+        picture.display.tonemap = self.tonemap.unwrap_or(picture.display.tonemap);
+        finish.denoise = self.denoise.unwrap_or(finish.denoise);
+        if finish.denoise && !GUIDES.iter().all(|guide| picture.has_layer(guide.name())) {
+            return Err(Error::usage("these shards lack the denoiser's guides; render them with --denoise"));
+        }
+        let files: Vec<_> =
+            self.outputs.iter().flat_map(|file| layers::with_layer_files(file.clone(), &finish.layers)).collect();
+        let inputs: Vec<_> = self.shards.iter().map(|shard| identity(shard)).collect();
+        if let Some(file) = files.iter().find(|file| inputs.contains(&identity(file))) {
+            let error = Error::new("the output would replace this shard");
+            return Err(error.help("name another output with -o").in_file(file));
+        }
+        unsaved(&mut tell, |_| {
+            outputs::check(&files, &Default::default())?;
+            finish::denoise(&mut picture, &finish, progress)?;
+            if progress.is_cancelled() { Ok(()) } else { finish::save(picture, &finish, &self.outputs) }
+        })
+    }
+
+    /// Every shard that cannot be read is reported, so that all can be redone at once.
+    fn read_shards(&self) -> Result<Vec<ShardFile>> {
+        let read = self.shards.par_iter().map(|path| ShardFile::decode(path, &files::read(path)?)).collect::<Vec<_>>();
+        let mut failures = Vec::new();
+        let shards = read.into_iter().filter_map(|shard| shard.map_err(|error| failures.push(error)).ok()).collect();
+        failures.into_iter().reduce(Error::and).map_or(Ok(shards), Err)
+    }
+
+    fn check_finished(&self, shards: &[ShardFile], tell: Listener) -> Result<()> {
+        let short =
+            |shard: &ShardFile| Some(format!("`{}` stopped at {} samples", shown(&shard.path), shard.short_at?));
+        let short: Vec<_> = shards.iter().filter_map(short).collect();
+        let error = Error::new(format!("not every shard is finished: {}", short.join("; ")));
+        match (short.is_empty(), self.partial) {
+            (true, _) => {}
+            (false, true) => tell(Event::Warning(&error)),
+            (false, false) => return Err(error.help("render them again, or accept them with --partial")),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! A whole job, as the `render` command does it: frames, cameras, passes, time limits, checkpoints, shards, denoising
+//! and files.
+
+mod cameras;
+mod event;
+mod finish;
+mod job;
+mod layers;
+mod merge;
+mod origin;
+mod outputs;
+mod overrides;
+mod passes;
+mod plan;
+mod request;
+mod run;
+
+pub use event::Event;
+pub use merge::Merge;
+pub use overrides::Overrides;
+pub use request::Request;
+pub use run::Session;
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    layers::{from_colors, heat},
+    outputs::{check as check_outputs, identity, with_suffix},
+    plan::prefixed,
+};

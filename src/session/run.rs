@@ -1,0 +1,153 @@
+//! Loading a scene, and rendering it frame by frame and camera by camera.
+
+use std::path::{Path, PathBuf};
+
+use super::event::{Listener, unsaved};
+use super::job::Job;
+use super::origin::Origin;
+use super::plan::Plan;
+use super::{Event, Request, cameras, finish, passes};
+use crate::Scene;
+use crate::diagnostic::{Error, Result};
+use crate::flat::View;
+use crate::image::Picture;
+use crate::math::Vec3;
+use crate::registry::{LoadOptions, Registry};
+use crate::render::{Progress, Renderer};
+
+/// A scene and a job to do with it.
+///
+/// ```no_run
+/// use raypack::prelude::*;
+///
+/// let mut request = Request::default();
+/// request.turntable = Some(36);
+/// request.output = Some("frames/####.png".into());
+/// request.checkpoint = Some("sums".into());
+/// Session::open(Registry::default(), "model.glb", request)?.render(&Progress::default(), |_event| {})?;
+/// # Ok::<(), raypack::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct Session {
+    /// The scene. Edit it freely between renders.
+    pub scene: Scene,
+    /// The job. Changes to `rules` and `overrides.env` take a new [`load`](Self::load).
+    pub request: Request,
+    path: PathBuf,
+}
+
+impl Session {
+    /// For a scene that is built in code, or has yet to be [`load`](Self::load)ed from `path`. The path names outputs
+    /// that the request does not.
+    pub fn new(scene: Scene, path: impl Into<PathBuf>, request: Request) -> Self {
+        Self { scene, request, path: path.into() }
+    }
+
+    /// Loads a scene or a model. Its warnings are in [`Scene::loaded`].
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn open(registry: Registry, path: impl Into<PathBuf>, request: Request) -> Result<Self> {
+        let mut session = Self::new(Scene::with_registry(registry), path, request);
+        session.load().map(|()| session)
+    }
+
+    /// The scene's file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Reads the scene's file, again if need be. Trees of meshes that come out the same are kept.
+    ///
+    /// # Errors
+    /// If a file is not valid, or the request makes no sense for it.
+    pub fn load(&mut self) -> Result<()> {
+        self.request.check()?;
+        let Request { rules, overrides, .. } = &self.request;
+        let options = LoadOptions { rules: rules.clone(), lit: overrides.env.is_some(), size: overrides.size };
+        self.scene.open(&self.path, &options)?;
+        if rules.is_some() && !self.scene.loaded.used_rules {
+            return Err(Error::usage("--rules applies only to scenes in the line-based text format"));
+        }
+        overrides.replace_environment(&mut self.scene, &options)
+    }
+
+    /// Runs the systems for a frame, and flattens the scene.
+    pub fn update(&mut self, frame: u32) -> Result<()> {
+        self.scene.time.frame = frame as f32;
+        self.scene.update().map(drop).map_err(|error| error.in_file(&self.path))
+    }
+
+    /// Updates to a frame, and returns the cameras that the request selects, with its overrides and its turntable.
+    pub fn views(&mut self, frame: u32) -> Result<Vec<View>> {
+        self.update(frame)?;
+        let mut views = cameras::select(&self.scene, &self.path, &self.request.overrides)?;
+        for (view, count) in views.iter_mut().filter_map(|view| Some((view, self.request.turntable?))) {
+            cameras::turn(view, self.scene.flat(), self.request.overrides.up, [frame, count]);
+        }
+        Ok(views)
+    }
+
+    /// A black picture is the right one for a scene without light, but seldom what was meant.
+    pub(crate) fn darkness_warning(&self, views: &[View]) -> Option<Error> {
+        let shows_nothing = |View { settings, .. }: &View| {
+            settings.background.color == Vec3::zero()
+                && settings.depth_cue.is_none()
+                && settings.integrator.is_built_in()
+        };
+        (self.scene.flat().is_dark() && views.iter().any(shows_nothing)).then(|| {
+            let warning = Error::new("nothing in the scene gives light, so the picture is black");
+            warning.help("add a light, a sky or an emitter, or pass --env").in_file(&self.path)
+        })
+    }
+
+    /// Renders a frame of the first selected camera into memory. It keeps to the time limit and denoises, but involves
+    /// no file, checkpoint or shard.
+    pub fn picture(&mut self, frame: u32, progress: &Progress) -> Result<Picture> {
+        self.request.check()?;
+        let (view, finish) = (self.views(frame)?.swap_remove(0), self.request.finish());
+        let renderer = Renderer::new(self.scene.flat(), &view, self.request.guided_options())?;
+        let mut film = renderer.check_memory().map(|()| renderer.film())?;
+        passes::run(&renderer, (&mut film, view.settings.samples), &self.request, progress, |_| {});
+        let mut picture = film.picture();
+        finish::denoise(&mut picture, &finish, progress).map(|()| finish::without_guides(picture, &finish))
+    }
+
+    /// Renders every frame and camera of the request to its files. If `progress` is cancelled, it saves what there is
+    /// and returns.
+    ///
+    /// # Errors
+    /// If the scene or the request is not valid, or a file cannot be written. Outputs are checked before rendering.
+    pub fn render(&mut self, progress: &Progress, mut tell: impl FnMut(Event)) -> Result<()> {
+        let tell: Listener = &mut tell;
+        self.request.check()?;
+        let plan = Plan::new(&self.request, &self.path, &self.scene.loaded)?;
+        let needs_origin = plan.shard.is_some() || self.request.checkpoint.is_some();
+        let origin = needs_origin.then(|| Origin::read(&plan, &self.scene.loaded.inputs)).transpose()?;
+        tell(Event::StageEnded("load"));
+        for (index, frame) in plan.frames().enumerate().take_while(|_| !progress.is_cancelled()) {
+            let views = self.views(frame)?;
+            tell(Event::StageEnded("flatten"));
+            let jobs = Job::all(&plan, &self.scene, (&views, frame), origin.as_ref())?;
+            if index == 0 {
+                unsaved(tell, |_| plan.check(&self.scene, &views, progress))?;
+                self.darkness_warning(&views).inspect(|warning| tell(Event::Warning(warning)));
+            }
+            jobs.iter().take_while(|_| !progress.is_cancelled()).try_for_each(|job| job.run(progress, tell))?;
+        }
+        Ok(())
+    }
+
+    /// Checks all that [`render`](Self::render) would before it starts, and returns the first frame's files for each
+    /// camera, and the first one's fingerprint.
+    #[cfg(feature = "cli")]
+    pub(crate) fn rehearse(&mut self, progress: &Progress, tell: Listener) -> Result<(Vec<Vec<PathBuf>>, String)> {
+        let frame = *self.request.frame_numbers().start();
+        let (plan, views) = (Plan::new(&self.request, &self.path, &self.scene.loaded)?, self.views(frame)?);
+        let origin = Origin::read(&plan, &self.scene.loaded.inputs)?;
+        let jobs = Job::all(&plan, &self.scene, (&views, frame), Some(&origin))?;
+        unsaved(tell, |_| plan.check(&self.scene, &views, progress))?;
+        let fingerprint = jobs[0].fingerprint.to_string();
+        Ok((jobs.into_iter().map(|job| job.target.files).collect(), fingerprint))
+    }
+}

@@ -1,0 +1,177 @@
+//! From a packet of hits to the points, BSDFs and media there, and to the rays that leave them.
+
+use super::bsdf::Dispatch;
+use super::{Bsdf8, Transport, emitters, surface_maps};
+use crate::flat::FlatScene;
+use crate::geometry::Plane8;
+use crate::light::Incident8;
+use crate::math::{Hit8, Ray8, Surface8, dot};
+use crate::medium::Interior8;
+use crate::settings::RenderSettings;
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, clamp, f32x8, splat, u32x8};
+
+/// Where rays to a light end, as a share of the way, so that they do not hit what the light lies on.
+const SHORT_OF_LIGHT: f32 = 1.0 - 1e-5;
+
+/// Eight points at which paths meet surfaces.
+pub struct Interaction8<'a> {
+    /// The geometry, with normal and bump maps applied.
+    pub surface: Surface8,
+    /// The moment of each ray.
+    pub time: f32x8,
+    scene: &'a FlatScene,
+    materials: Dispatch<'a>,
+    /// The solids on the viewer's side and on the far one, in scenes that have any.
+    sides: [Interior8; 2],
+    /// Whether to hide the facets of smooth meshes.
+    mends: bool,
+    /// Whether the shading normal decides on which side a ray starts. If not, a ray that it sends into its own face
+    /// passes through that.
+    leaves_by_shading: bool,
+}
+
+/// Makes one thread's interactions. It keeps the last, since their size is better not copied.
+pub struct Shader<'a> {
+    last: Interaction8<'a>,
+    ambient_ior: f32,
+    /// On walls and floors, packet after packet hits the same triangles, and little needs working out again.
+    last_hits: [u32x8; 2],
+    last_planes: Option<Plane8>,
+}
+
+impl<'a> Shader<'a> {
+    pub(crate) fn new(scene: &'a FlatScene, settings: &RenderSettings) -> Self {
+        let mends = settings.mend_normals && (scene.geometry.meshes.smooth || scene.materials.tilt_normals());
+        let last = Interaction8 {
+            surface: Surface8::ZERO,
+            time: splat(0.0),
+            scene,
+            materials: Dispatch::new(scene),
+            sides: Lanes::ZERO,
+            mends,
+            leaves_by_shading: mends || settings.ray_offset > 0.0,
+        };
+        Self { last, ambient_ior: settings.ambient_ior, last_hits: Lanes::ZERO, last_planes: None }
+    }
+
+    /// Describes a packet with at least one hit, and prepares its BSDFs. Without an `interior`, the rays are taken to
+    /// be in the open. `last_bounce` marks those that go no further.
+    #[inline(always)]
+    pub fn interact(
+        &mut self,
+        rays: &Ray8,
+        hits: &Hit8,
+        interior: Option<&Interior8>,
+        last_bounce: Mask8,
+    ) -> &Interaction8<'a> {
+        let (scene, own) = (self.last.scene, &mut self.last);
+        (own.time, own.surface.last_bounce) = (rays.time, last_bounce);
+        let again = (hits.primitive.equals(self.last_hits[0]) & hits.instance.equals(self.last_hits[1])).all();
+        if let Some(planes) = self.last_planes.as_ref().filter(|_| again) {
+            planes.locate(rays, hits, &mut own.surface);
+            own.surface.to_viewer = -rays.direction;
+            own.find_sides(interior, self.ambient_ior);
+            own.materials.prepare(&own.surface);
+            return own;
+        }
+        self.last_hits = [hits.primitive, hits.instance];
+        self.last_planes = scene.geometry.describe(rays, hits, scene.is_painted(), &mut own.surface);
+        let materials = scene.geometry.objects.field(own.surface.object, |object| object.material);
+        if scene.materials.tilt_normals() {
+            surface_maps::tilt_normals(scene, materials, &mut own.surface);
+        }
+        if own.mends {
+            surface_maps::show_true_side(&mut own.surface);
+        }
+        own.find_sides(interior, self.ambient_ior);
+        own.materials.bind(scene, materials, &own.surface);
+        own
+    }
+}
+
+impl Interaction8<'_> {
+    #[inline(always)]
+    fn find_sides(&mut self, interior: Option<&Interior8>, ambient_ior: f32) {
+        self.surface.outer_ior = splat(ambient_ior);
+        if let Some(interior) = interior {
+            let (solids, outside) = (&self.scene.solids, self.surface.outside());
+            self.sides = interior.sides_by_order(solids.of(self.surface.object), outside);
+            let ior = solids.get(outside.select(self.sides[0].top(), self.sides[1].top())).ior;
+            self.surface.outer_ior = ior.gt(0.0).select(ior, splat(ambient_ior));
+        }
+    }
+
+    /// The scene that the points are in.
+    pub fn scene(&self) -> &FlatScene {
+        self.scene
+    }
+
+    /// The BSDFs, for a path that carries `transport`.
+    #[inline(always)]
+    pub fn bsdf(&self, transport: Transport) -> Bsdf8<'_> {
+        Bsdf8 { materials: &self.materials, surface: &self.surface, eta: None, transport }
+    }
+
+    /// The radiance that the points give off towards the viewer; `None` if none of them is on an emitter.
+    #[inline(always)]
+    pub fn emission(&self) -> Option<Vec3x8> {
+        emitters::emission(self.scene, &self.surface)
+    }
+
+    /// The solids that rays towards `direction` start in.
+    #[inline(always)]
+    pub fn interior_towards(&self, direction: Vec3x8) -> Interior8 {
+        self.surface.is_beyond(direction).select(self.sides[1], self.sides[0])
+    }
+
+    /// The lanes whose surface bounds no solid.
+    #[inline(always)]
+    pub(crate) fn is_hollow(&self) -> Mask8 {
+        let solids = &self.scene.solids;
+        if solids.is_empty() { Mask8::ALL } else { solids.of(self.surface.object).equals(u32x8::ZERO) }
+    }
+
+    /// Where rays towards `direction` start, at least `margin` further off the surface than rounding requires.
+    #[inline(always)]
+    pub(crate) fn departure(&self, direction: Vec3x8, margin: f32x8) -> Vec3x8 {
+        let surface = &self.surface;
+        let normal = if self.leaves_by_shading { surface.normal } else { surface.face_normal };
+        let start = surface.departure_by(normal, direction, margin);
+        if !self.mends {
+            return start;
+        }
+        // Only rays that graze a facet are lifted to the smooth surface, so that contact shadows stay where they are.
+        let grazing = clamp(splat(1.5) - dot(surface.face_normal, direction) * 3.0, 0.0, 1.0);
+        start + surface.bulge * (surface.outside() & dot(surface.normal, direction).gt(0.0)).keep(grazing)
+    }
+
+    /// The points to sample lights from: just off the surface, so that an emissive shape can light its own inside.
+    #[inline(always)]
+    pub fn lit_points(&self) -> Vec3x8 {
+        let surface = &self.surface;
+        match self.scene.lights.emissions.is_empty() {
+            true => surface.position,
+            false => surface.departure_by(surface.face_normal, surface.to_viewer, splat(0.0)),
+        }
+    }
+
+    /// Rays that go on along `direction`, and do not hit the same point again.
+    #[inline(always)]
+    pub fn spawn_rays(&self, direction: Vec3x8, live: Mask8) -> Ray8 {
+        Ray8 { time: self.time, live, ..Ray8::new(self.departure(direction, splat(0.0)), direction) }
+    }
+
+    /// Rays from these points to samples of lights.
+    #[inline(always)]
+    pub fn shadow_rays(&self, incident: &Incident8, live: Mask8) -> Ray8 {
+        self.shadow_rays_from(self.departure(incident.direction, splat(0.0)), incident, live)
+    }
+
+    #[inline(always)]
+    pub(crate) fn shadow_rays_from(&self, origin: Vec3x8, incident: &Incident8, live: Mask8) -> Ray8 {
+        let endless = incident.distance.equals(f32::INFINITY);
+        let (direction, t_max) =
+            endless.select((incident.direction, incident.distance), (incident.source - origin, splat(SHORT_OF_LIGHT)));
+        Ray8 { origin, direction, t_max, time: self.time, live }
+    }
+}
