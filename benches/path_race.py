@@ -61,15 +61,18 @@ def by_ospray(scene: Scene, ospray: Ospray) -> Timed:
     return timed(lambda: ospray.render(world, camera, SIZE, SPP, BOUNCES))
 
 
-def by_raypack(scene: Scene, binary: Path) -> Timed:
+def raypack_options(scene: Scene) -> list[str]:
     eye, target = (",".join(map(str, point)) for point in (scene.eye, scene.target))
-    options = (
+    return (
         f"--quiet --integrator path --size {SIZE}x{SIZE} --spp {SPP} --max-depth {BOUNCES} --filter box"
         f" --eye={eye} --look-at={target} --fov {scene.fov}"
-    )
+    ).split()
+
+
+def by_raypack(scene: Scene, binary: Path) -> Timed:
     with tempfile.TemporaryDirectory() as folder:
         write_obj(scene, Path(folder, "scene.obj"))
-        cost = run([binary, "render", "scene.obj", "-o", "out.exr", *options.split()], Path(folder))
+        cost = run([binary, "render", "scene.obj", "-o", "out.exr", *raypack_options(scene)], Path(folder))
         return mitsuba_peer.read_exr(Path(folder, "out.exr")), cost.wall
 
 
