@@ -97,7 +97,8 @@ pub mod prelude {
     pub use crate::math::{Transform, Vec2, Vec3};
     pub use crate::render::{Progress, RenderOptions, Renderer};
     pub use crate::scene::{
-        Animation, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent, Time, World,
+        Animation, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent, Time,
+        Visibility, World,
     };
     pub use crate::session::{Request, Session};
     pub use crate::settings::{Integrator, RenderSettings};

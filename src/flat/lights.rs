@@ -57,6 +57,8 @@ pub(crate) struct Lights {
     pub emissions: Table<Emission8>,
     /// How far each light moves while the shutter is open.
     pub motions: Sparse<Vec3x8>,
+    /// The emitters' lights that bounce rays pass through, and that only sampling finds.
+    pub unseen: Sparse<Mask8>,
     pub textured: Sparse<TexturedLight8>,
     /// Whether some emitter cannot be sampled, and has to be gathered.
     pub any_gathered: bool,

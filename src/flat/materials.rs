@@ -28,6 +28,8 @@ pub(crate) struct Materials {
     /// The first channel is the height, and the mask says whether slopes are measured in local space.
     pub bump_maps: Sparse<(Paint8, Mask8)>,
     pub cutouts: Sparse<Cutout8>,
+    /// Those that shadow rays go straight through.
+    pub panes: Sparse<Mask8>,
     /// The share of light that Whitted tracing lets into a material's shadow.
     pub shadow_tints: Sparse<Vec3x8>,
 }

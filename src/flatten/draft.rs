@@ -6,7 +6,7 @@ use crate::flat::{FlatScene, View};
 use crate::geometry::ShapeGroup;
 use crate::math::{Transform, Vec3};
 use crate::medium::Medium;
-use crate::scene::GlobalTransform;
+use crate::scene::{GlobalTransform, Visibility};
 
 /// The costly things that one update did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,8 +33,8 @@ pub(crate) struct Draft {
     pub(super) old_shapes: Vec<Box<dyn ShapeGroup>>,
     /// By entity id: the number of the entity's own material, or 0, which is the default material's.
     pub(super) material_numbers: Vec<u32>,
-    /// What fills each material, as far as the last that has a medium.
-    pub(super) media: Vec<Option<Medium>>,
+    /// What fills each material and whether that is physical, as far as the last that has a medium.
+    pub(super) media: Vec<Option<(Medium, bool)>>,
     pub(super) views: Vec<(Entity, View)>,
 }
 
@@ -50,8 +50,13 @@ impl Draft {
 pub(super) fn visible<'a, T>(
     found: impl Iterator<Item = (Entity, Option<&'a GlobalTransform>, T)>,
 ) -> Vec<(Entity, &'a GlobalTransform, T)> {
-    const UNPLACED: GlobalTransform =
-        GlobalTransform { transform: Transform::IDENTITY, motion: Vec3::broadcast(0.0), dynamic: false, hidden: false };
+    const UNPLACED: GlobalTransform = GlobalTransform {
+        transform: Transform::IDENTITY,
+        motion: Vec3::broadcast(0.0),
+        dynamic: false,
+        hidden: false,
+        visibility: Visibility::ALL,
+    };
     let mut list = crate::simd::large_vec(found.size_hint().0);
     list.extend(
         found.map(|(entity, place, item)| (entity, place.unwrap_or(&UNPLACED), item)).filter(|found| !found.1.hidden),

@@ -31,7 +31,10 @@ pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: 
         }
         if let Some(medium) = material.medium() {
             draft.media.resize(number as usize, None);
-            draft.media.push(Some(medium));
+            draft.media.push(Some((medium, !R::IS_COURSE)));
+        }
+        if material.is_pane() {
+            scene.materials.panes.set(number, Mask8::ALL);
         }
         if R::shadow_tint(material) != Vec3::zero() {
             scene.materials.shadow_tints.set(number, splat3(R::shadow_tint(material)));

@@ -84,7 +84,8 @@ fn add_mesh(emitter: &Emitter, count: usize, probes: usize, triangles: &mut Tria
 /// The estimates can miss small or moving bright spots, which would be fireflies if their triangles were seldom picked.
 /// `white` is the power of a unit of area where the texture is white.
 fn raise_the_dark(powers: &mut [f32], areas: &[f32], white: f32) {
-    let mean = powers.iter().sum::<f32>() / areas.iter().sum::<f32>();
+    let sum = |values: &[f32]| values.iter().copied().map(f64::from).sum::<f64>();
+    let mean = (sum(powers) / sum(areas)) as f32;
     let least = (0.25 * mean).max(0.001 * white);
     powers.iter_mut().zip(areas).for_each(|(power, area)| *power = power.max(least * area));
 }

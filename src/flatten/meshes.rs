@@ -58,8 +58,8 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
     users.sort_by_key(|user| uses[user.0] > 1);
     let (mut writer, mut merged_triangles) = (ObjectWriter::new(world), 0);
     new.parts.reserve(users.len());
-    for (mesh, entity, &GlobalTransform { transform, motion, .. }, material) in users {
-        writer.add(draft, entity, (&transform, motion), material)?;
+    for (mesh, entity, &GlobalTransform { transform, motion, visibility, .. }, material) in users {
+        writer.add(draft, entity, (&transform, motion, visibility), material)?;
         let first_triangle = if uses[mesh] == 1 { merged_triangles } else { 0 };
         new.parts.push(Part { mesh: mesh as u32, first_triangle, transform, motion });
         if uses[mesh] == 1 {

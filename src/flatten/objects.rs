@@ -7,11 +7,11 @@ use hecs::{Entity, ViewBorrow, World};
 use super::draft::Draft;
 use crate::diagnostic::{Error, Result};
 use crate::flat::{Emission8, Lights, TexturedLight8};
-use crate::geometry::{NO_EMITTER, Object, Placement8};
+use crate::geometry::{NO_EMITTER, Object, Placement8, RayBits};
 use crate::light::{Emissive, brightness};
 use crate::material::Cutout;
 use crate::math::{Transform, Vec3, splat3};
-use crate::scene::{MaterialRef, label};
+use crate::scene::{MaterialRef, Visibility, label};
 use crate::simd::{Lanes, Mask8, u32x8};
 
 /// An object whose emission is to be sampled as a light.
@@ -26,6 +26,8 @@ pub(super) struct Emitter {
     /// Whether a texture colours it or cuts it.
     pub is_textured: bool,
     pub two_sided: bool,
+    /// Whether bounce rays can hit it.
+    pub is_seen: bool,
     pub motion: Vec3,
 }
 
@@ -39,6 +41,9 @@ impl Emitter {
     pub fn attach(&self, numbers: Range<u32>, first_primitive: u32, lights: &mut Lights) {
         if self.motion != Vec3::zero() {
             numbers.clone().for_each(|number| lights.motions.set(number, splat3(self.motion)));
+        }
+        if !self.is_seen {
+            numbers.clone().for_each(|number| lights.unseen.set(number, Mask8::ALL));
         }
         let light_offset = numbers.start.wrapping_sub(first_primitive);
         self.change(lights, |row| (row.light_offset, row.sampled) = (u32x8::splat(light_offset), Mask8::ALL));
@@ -82,7 +87,7 @@ impl<'w> ObjectWriter<'w> {
         &mut self,
         draft: &mut Draft,
         entity: Entity,
-        (transform, motion): (&Transform, Vec3),
+        (transform, motion, visibility): (&Transform, Vec3, Visibility),
         material: Option<&MaterialRef>,
     ) -> Result<()> {
         let owner = material.map_or(entity, |material| material.0);
@@ -100,6 +105,13 @@ impl<'w> ObjectWriter<'w> {
         let placed = *transform != Transform::IDENTITY || motion != Vec3::zero();
         let placement = if placed { objects.placements.push(&Placement8::new(transform, motion)) } else { 0 };
         objects.moving |= motion != Vec3::zero();
+        let kinds = [
+            (visibility.camera, RayBits::CAMERA),
+            (visibility.shadow, RayBits::SHADOW),
+            (visibility.bounce, RayBits::BOUNCE),
+        ];
+        let hidden_from = kinds.into_iter().map(|(sees, bit)| if sees { 0 } else { bit }).sum();
+        objects.hidden_from |= hidden_from;
         let mut emitter = NO_EMITTER;
         if let Some(&Emissive { ref radiance, two_sided, lamp }) =
             emissive.filter(|emitter| brightness(emitter.radiance.color) > 0.0)
@@ -121,6 +133,7 @@ impl<'w> ObjectWriter<'w> {
                     is_solid: solid == Some(1.0),
                     is_textured: solid.is_none() || radiance.texture.is_some(),
                     two_sided,
+                    is_seen: visibility.bounce,
                     motion,
                 });
             }
@@ -130,6 +143,7 @@ impl<'w> ObjectWriter<'w> {
             material: material.unwrap_or(0),
             emitter,
             placement,
+            hidden_from,
         });
         Ok(())
     }

@@ -39,7 +39,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
                 (shape, transform) = (baked, Transform::IDENTITY);
             }
         }
-        writer.add(draft, entity, (&transform, motion), material)?;
+        writer.add(draft, entity, (&transform, motion, place.visibility), material)?;
         let placement =
             (transform != Transform::IDENTITY || motion != Vec3::zero()).then(|| Box::new((transform, motion)));
         placed.push(Placed { shape, placement });

@@ -6,6 +6,15 @@ use crate::simd::{Compare, Table, Vec3x8, f32x8, per_lane, splat, u32x8};
 /// The `emitter` of an object that emits no light.
 pub(crate) const NO_EMITTER: u32 = u32::MAX;
 
+/// The kinds of ray, as bits.
+pub(crate) struct RayBits;
+
+impl RayBits {
+    pub const CAMERA: u32 = 1;
+    pub const SHADOW: u32 = 2;
+    pub const BOUNCE: u32 = 4;
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Object {
     pub entity: u64,
@@ -13,6 +22,8 @@ pub(crate) struct Object {
     pub emitter: u32,
     /// A row of [`Objects::placements`]; 0 for an object that is described in world coordinates.
     pub placement: u32,
+    /// The [`RayBits`] of the rays that pass through it.
+    pub hidden_from: u32,
 }
 
 crate::lanes! {
@@ -41,6 +52,8 @@ pub(crate) struct Objects {
     pub placements: Table<Placement8>,
     /// Whether any has motion blur.
     pub moving: bool,
+    /// The kinds of ray that any is hidden from.
+    pub hidden_from: u32,
 }
 
 impl Default for Objects {
@@ -48,6 +61,7 @@ impl Default for Objects {
         Self {
             list: Vec::new(),
             moving: false,
+            hidden_from: 0,
             placements: [Placement8::new(&Transform::IDENTITY, Vec3::zero())].into_iter().collect(),
         }
     }

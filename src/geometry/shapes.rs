@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::Objects;
-use crate::math::{Aabb, Hit8, Ray8, Surface8, length, max_component};
+use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform, Vec3, length, max_component};
 use crate::query::{Hooks, Pass, Placed, Schedule, ShapeBvh};
 use crate::shape::Shape;
 use crate::simd::{Compare, Lanes, Vec3x8, splat, u32x8};
@@ -33,6 +33,9 @@ pub(crate) trait ShapeGroup: Any + Send + Sync {
 
     /// Fills in `surface`, whose `object` is already set. Every lane must name a real shape.
     fn describe(&self, objects: &Objects, shapes: u32x8, hit: (&Ray8, &Hit8), mapped: bool, surface: &mut Surface8);
+
+    /// One shape's volume and box in its own space, and its transform and motion.
+    fn extent(&self, shape: u32) -> (f32, Option<Aabb>, (Transform, Vec3));
 
     fn bounds(&self) -> Aabb;
     fn count(&self) -> usize;
@@ -86,6 +89,11 @@ impl<S: Shape> ShapeGroup for Shapes<S> {
         }
         surface.error += max_component(surface.position.abs()).mul_add(splat(2.0), hits.t) * f32::EPSILON;
         (surface.face_normal, surface.bulge) = (surface.normal, Vec3x8::ZERO);
+    }
+
+    fn extent(&self, shape: u32) -> (f32, Option<Aabb>, (Transform, Vec3)) {
+        let Placed { shape, placement } = &self.placed[shape as usize];
+        (shape.volume(), shape.bounds(), placement.as_deref().copied().unwrap_or_default())
     }
 
     fn bounds(&self) -> Aabb {

@@ -2,7 +2,9 @@
 
 use super::meshes::corners_of;
 use super::{Meshes, Objects};
-use crate::math::{Hit8, Ray8, Surface8, Vec2, Vec3, cross, dot, gather2, length, max_component, normalize, unit_or};
+use crate::math::{
+    Hit8, Ray8, Surface8, Transform8, Vec2, Vec3, cross, dot, gather2, length, max_component, normalize, unit_or,
+};
 use crate::shape::Mesh;
 use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, inlined, per_lane, splat, u32x8};
 
@@ -86,7 +88,14 @@ impl Meshes {
         let face = normalize(area * (inverse_magnitude(max_component(area.abs())) * handedness));
         // Only coordinates along the normal can move a point off the plane, so a vast floor stays exact.
         let extent = a.abs().max_by_component(b.abs()).max_by_component(c.abs()) + shift;
-        let planes = Plane8 { point: a, normal: face, error: dot(face.abs(), extent) * (4.0 * f32::EPSILON) };
+        let mut planes = Plane8 { point: a, normal: face, error: dot(face.abs(), extent) * (4.0 * f32::EPSILON) };
+        if let Some(rows) = placed.filter(|_| self.instances.is_some()) {
+            let instanced = parts.ge(u32x8::splat(self.merged_parts as u32)) & !rows.equals(u32x8::ZERO);
+            if instanced.any() {
+                let (normal, error) = instanced_plane(local, &objects.placements.gather(rows).to_world, extent);
+                (planes.normal, planes.error) = instanced.select((normal, error), (planes.normal, planes.error));
+            }
+        }
         planes.describe(rays, hits, surface);
         let plain = (!mapped && !objects.moving).then_some(planes);
         if !self.smooth && !mapped {
@@ -113,6 +122,21 @@ impl Meshes {
         }
         plain.filter(|_| !smooth)
     }
+}
+
+/// The normal of an instance's triangles, and the error of points in their planes.
+///
+/// Rays meet them in the mesh's own space. Rounding tilts a sliver's normal by far more than it moves its corners, so
+/// this must be the very normal that the rays met, and not one from the corners in the world.
+#[inline(always)]
+fn instanced_plane([a, b, c]: [Vec3x8; 3], to_world: &Transform8, extent: Vec3x8) -> (Vec3x8, f32x8) {
+    let (area, to_local) = (cross(b - a, c - a), to_world.inverse().0);
+    let own = area * inverse_magnitude(max_component(area.abs()));
+    let normal = to_local.transposed(own);
+    let (scale, own) = (splat(1.0) / length(normal), own.abs());
+    let mixed = Vec3x8::new(dot(to_local.x.abs(), own), dot(to_local.y.abs(), own), dot(to_local.z.abs(), own));
+    let own_extent = a.abs().max_by_component(b.abs()).max_by_component(c.abs());
+    (normal * scale, dot(mixed, extent).fast_max(dot(own, own_extent)) * scale * (4.0 * f32::EPSILON))
 }
 
 #[inline(always)]

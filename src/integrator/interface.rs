@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
         schedule: Schedule,
         light_shares: &'a OnceLock<Distribution>,
     ) -> Self {
-        let (tracer, shader) = (Tracer::new(scene, schedule), Shader::new(scene, &view.settings));
+        let (tracer, shader) = (Tracer::new(scene, &view.settings, schedule), Shader::new(scene, &view.settings));
         Self { tracer, shader, settings: &view.settings, recorder: Recorder::default(), view, light_shares }
     }
 

@@ -11,7 +11,7 @@ use crate::image::Image;
 use crate::math::{Vec3, dot, sin_cos_turns, splat3};
 use crate::params::rule::not_negative;
 use crate::params::{Param, Resolver, Value};
-use crate::sampling::Distribution;
+use crate::sampling::{Distribution, derive};
 use crate::simd::{LANE_NUMBERS, Vec2x8, Vec3x8, f32x8, splat, to_float, to_index, u32x8};
 use crate::texture::{ImageTexture, Wrap};
 
@@ -135,8 +135,8 @@ impl Environment for EnvironmentMap {
 
     fn sample(&self, random: Vec2x8) -> Option<Vec3x8> {
         let map = &self.file.as_ref()?.0;
-        let (row, _, down) = map.rows.choose(u32x8::splat(0), random.y);
-        let (column, _, across) = map.columns.choose(row, random.x);
+        let (row, _, down) = map.rows.choose(u32x8::splat(0), random.y, || derive(random));
+        let (column, _, across) = map.columns.choose(row, random.x, || derive(Vec2x8::new(random.y, random.x)));
         let (east, south) = sin_cos_turns((to_float(column) + across) / map.cells[0] as f32);
         let (ring, height) = sin_cos_turns((to_float(row) + down) / (2 * map.cells[1]) as f32);
         Some(Vec3x8::new(-east * ring, height, south * ring))

@@ -27,9 +27,12 @@ impl TriangleEmitters {
     pub fn push(&mut self, [a, b, c]: [Vec3x8; 3], count: usize, radiance: Vec3x8, side: f32x8) -> f32x8 {
         let (edges, error) =
             ([b - a, c - a], max_component(a.abs().max_by_component(b.abs()).max_by_component(c.abs())));
-        let lights = Triangle8 { corner: a, edges, radiance, side, error: error * (8.0 * f32::EPSILON) };
+        let (areas, longest) = (length(edges[0].cross(edges[1])) * 0.5, length(edges[0]).fast_max(length(edges[1])));
+        // Rounding tilts a sliver's plane, the more the thinner it is.
+        let tilt = (longest * longest * (0.25 * f32::EPSILON) / areas).fast_min(splat(1e-3));
+        let error = (error * (8.0 * f32::EPSILON)).fast_max(tilt * longest);
+        let lights = Triangle8 { corner: a, edges, radiance, side, error };
         (0..count).for_each(|lane| _ = self.0.push(&lights.broadcast(lane)));
-        let areas = length(edges[0].cross(edges[1])) * 0.5;
         areas.lt(f32::MAX).keep(areas)
     }
 

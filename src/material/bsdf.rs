@@ -2,6 +2,7 @@
 
 use std::f32::consts::FRAC_1_PI;
 
+use crate::diagnostic::Result;
 use crate::math::{Frame8, Surface8, dot};
 use crate::medium::Medium;
 use crate::params::Element;
@@ -24,12 +25,35 @@ pub trait Material: Element {
     /// Lanes that have one must then have no first branch.
     const GLOSSY: bool = false;
 
+    /// Whether it reads a surface's `uv`, `tangents`, `local` or `color` other than through textures. Scenes in which
+    /// nothing does are shaded without working them out.
+    const READS_MAPPING: bool = true;
+
     /// This material in all eight lanes.
     fn wide(&self, textures: &mut Textures) -> Self::Wide;
+
+    /// Finishes [`wide`](Self::wide)'s work, where that can fail.
+    ///
+    /// # Errors
+    /// End the scene's update, with the entity's name in front of them.
+    fn link(&self, wide: &mut Self::Wide, textures: &mut Textures) -> Result<()> {
+        let _ = (wide, textures);
+        Ok(())
+    }
 
     /// What fills objects of this material, if rays can enter them.
     fn medium(&self) -> Option<Medium> {
         None
+    }
+
+    /// Whether its transmitted branch goes straight on, so that shadow rays can take it too.
+    fn is_pane(&self) -> bool {
+        false
+    }
+
+    /// Raise this when the same parameters come to look different, so that older checkpoints and shards are not added to.
+    fn revision(&self) -> u32 {
+        0
     }
 
     /// Applies textures and vertex colours, in scenes that have any.
@@ -86,6 +110,21 @@ pub trait Material: Element {
         Self::albedo(materials, surface) * ambient
     }
 }
+
+/// Implements `spread` and `density` for a material that has its own `evaluate`.
+macro_rules! parts_of_evaluate {
+    () => {
+        #[inline(always)]
+        fn spread(own: &Self::Wide, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
+            Self::evaluate(own, surface, to_light).value
+        }
+        #[inline(always)]
+        fn density(own: &Self::Wide, surface: &Surface8, direction: Vec3x8) -> f32x8 {
+            Self::evaluate(own, surface, direction).pdf
+        }
+    };
+}
+pub(super) use parts_of_evaluate;
 
 crate::lanes! {
     /// The smooth lobes of eight BSDFs, in one direction each.

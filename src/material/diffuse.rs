@@ -24,6 +24,7 @@ impl Diffuse {
 
 impl Material for Diffuse {
     type Wide = Paint8;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Paint8 {
         self.color.wide(textures)

@@ -29,6 +29,7 @@ crate::lanes! {
 
 impl Material for FuzzyMetal {
     type Wide = FuzzyMetal8;
+    const READS_MAPPING: bool = false;
     const GLOSSY: bool = true;
 
     fn wide(&self, textures: &mut Textures) -> FuzzyMetal8 {

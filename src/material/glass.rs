@@ -1,14 +1,17 @@
-//! Smooth and rough glass.
+//! Smooth and rough glass, solid or thin.
 
-use super::ggx::{Ggx8, POLISHED, fresnel};
-use super::{Branch8, Material, Medium};
+use super::bsdf::parts_of_evaluate;
+use super::energy::{dielectric_albedos, mirror_albedo};
+use super::ggx::{CLEAR, Ggx8, POLISHED, fresnel};
+use super::{Branch8, Evaluation8, Material, Medium, Prepared};
 use crate::math::{Surface8, Vec3, dot};
 use crate::params::rule::{fraction, not_negative, positive};
-use crate::simd::{Compare, Mask8, Vec2x8, Vec3x8, f32x8, splat};
+use crate::sampling::derive;
+use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat};
 use crate::texture::{Paint, Paint8, Textures};
 
 crate::element! {
-    /// Glass, water and the like, with the exact Fresnel term. Objects may lie within each other.
+    /// Glass, water and the like: a dielectric with the exact Fresnel term. Solids may nest, touch and overlap.
     pub struct Glass {
         /// The refractive index.
         pub ior: f32 = 1.5 => positive,
@@ -16,44 +19,99 @@ crate::element! {
         pub roughness: f32 = 0.0 => fraction,
         /// Multiplies the light that crosses the surface.
         pub tint: Paint = 1.0.into() => fraction,
-        /// Light inside fades by exp(-absorption × distance).
+        /// Light inside a solid fades by exp(-absorption × distance).
         pub absorption: Vec3 = Vec3::zero() => not_negative,
+        /// Makes each surface a whole pane, which bends nothing and lets direct light through.
+        pub thin: bool = false,
+        /// Makes up for light that bounces between facets. Without it, rough surfaces darken, as Mitsuba's and pbrt's do.
+        pub multiple_scattering: bool = true,
     }
 }
 
 crate::lanes! {
     /// Eight [`Glass`] materials.
-    pub struct Glass8 { pub(super) tint: Paint8, pub(super) ior: f32x8, pub(super) roughness: f32x8 }
+    pub struct Glass8 {
+        tint: Paint8,
+        ior: f32x8,
+        roughness: f32x8,
+        thin: Mask8,
+        compensated: Mask8,
+        lobes: Prepared<Lobes8>,
+    }
+}
+
+crate::lanes! {
+    struct Lobes8 {
+        ggx: Ggx8,
+        /// The near index over the far one.
+        ratio: f32x8,
+        /// Where the reflection is a smooth lobe, and where the transmission is one too.
+        blurs: [Mask8; 2],
+        /// Makes up for multiple scattering.
+        gain: f32x8,
+    }
 }
 
 impl Glass8 {
-    /// The near index over the far one.
+    /// A pane has two faces, between which light goes to and fro.
     #[inline(always)]
-    pub(super) fn ratio(&self, surface: &Surface8) -> f32x8 {
-        surface.outside().select(surface.outer_ior / self.ior, self.ior / surface.outer_ior)
-    }
-
-    /// Between equal indices facets bend nothing.
-    #[inline(always)]
-    fn rough(&self, surface: &Surface8) -> Mask8 {
-        self.roughness.ge(POLISHED) & (self.ior - surface.outer_ior).abs().gt(1e-3)
+    fn reflectance(&self, cosine: f32x8) -> f32x8 {
+        let once = fresnel(cosine, self.lobes.0.ratio);
+        if self.thin.any() { self.thin.select(once * 2.0 / (once + 1.0), once) } else { once }
     }
 }
 
 impl Material for Glass {
     type Wide = Glass8;
     const GLOSSY: bool = true;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Glass8 {
-        Glass8 { tint: self.tint.wide(textures), ior: splat(self.ior), roughness: splat(self.roughness) }
+        Glass8 {
+            tint: self.tint.wide(textures),
+            ior: splat(self.ior),
+            roughness: splat(self.roughness),
+            thin: Mask8::splat(self.thin),
+            compensated: Mask8::splat(self.multiple_scattering),
+            lobes: Prepared::ZERO,
+        }
+    }
+
+    fn medium(&self) -> Option<Medium> {
+        (!self.thin).then_some(Medium { ior: self.ior, absorption: self.absorption })
+    }
+
+    fn is_pane(&self) -> bool {
+        self.thin
     }
 
     fn paint(glass: &mut Glass8, surface: &Surface8, textures: &Textures) {
         super::Diffuse::paint(&mut glass.tint, surface, textures);
     }
 
-    fn albedo(glass: &Glass8, surface: &Surface8) -> Vec3x8 {
-        glass.rough(surface).keep(Vec3x8::one())
+    #[inline(always)]
+    fn prepare(glass: &mut Glass8, surface: &Surface8) {
+        let (ggx, outer) = (Ggx8::new(surface, glass.roughness), surface.outer_ior);
+        let ratio = (glass.thin | surface.outside()).select(outer / glass.ior, glass.ior / outer);
+        // Between equal indices facets bend nothing.
+        let rough = glass.roughness.ge(POLISHED) & (glass.ior - outer).abs().gt(1e-3);
+        let (frosted, mut albedo) = (rough & !(glass.thin & glass.roughness.le(CLEAR)), splat(1.0));
+        let compensated = frosted & glass.compensated & surface.live;
+        if (compensated & !glass.thin).any() {
+            albedo = dielectric_albedos(&ggx, ratio, compensated & !glass.thin)[1];
+        }
+        if (compensated & glass.thin).any() {
+            albedo = (compensated & glass.thin).select(mirror_albedo(&ggx), albedo);
+        }
+        glass.lobes.0 = Lobes8 { ggx, ratio, blurs: [rough, frosted], gain: splat(1.0) / albedo };
+    }
+
+    fn albedo(glass: &Glass8, _: &Surface8) -> Vec3x8 {
+        let Lobes8 { ggx, blurs: [rough, frosted], .. } = glass.lobes.0;
+        if rough.none() {
+            return Vec3x8::zero();
+        }
+        rough.keep(Vec3x8::broadcast(frosted.select(splat(1.0), glass.reflectance(ggx.view))))
     }
 
     fn unlit(_: &Glass8, _: &Surface8, _: Vec3x8) -> Vec3x8 {
@@ -61,50 +119,43 @@ impl Material for Glass {
     }
 
     #[inline(always)]
-    fn spread(glass: &Glass8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-        let (ggx, rough) = (Ggx8::new(surface, glass.roughness), glass.rough(surface));
+    fn evaluate(glass: &Glass8, _: &Surface8, direction: Vec3x8) -> Evaluation8 {
+        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], gain } = glass.lobes.0;
         if rough.none() {
-            return Vec3x8::zero();
+            return Evaluation8::ZERO;
         }
-        let cosine = dot(ggx.normal, to_light);
-        rough.keep(
-            cosine.lt(0.0).select(glass.tint.color, Vec3x8::one())
-                * (Self::density(glass, surface, to_light) * ggx.g1(cosine)),
-        )
+        let light = dot(ggx.normal, direction);
+        let through = light.lt(0.0) & frosted;
+        let (cosine, pdf) = through.select(ggx.transmission(direction, ratio, glass.thin), ggx.reflection(direction));
+        let reflected = glass.reflectance(cosine.abs());
+        let share = pdf * through.select(splat(1.0) - reflected, reflected);
+        let value = through.select(glass.tint.color, Vec3x8::one()) * (share * ggx.g1(light) * gain);
+        rough.keep(Evaluation8 { value, pdf: frosted.select(share, pdf) })
     }
 
+    parts_of_evaluate!();
+
     #[inline(always)]
-    fn sample(glass: &Glass8, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
-        let (ggx, ratio) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface));
+    fn sample(glass: &Glass8, _: &Surface8, random: Vec2x8) -> Vec3x8 {
+        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
         let facet = ggx.sample(random);
-        ggx.bounce(facet, crate::sampling::derive(random).ge(fresnel(dot(facet, ggx.to_viewer), ratio)), ratio)
+        let through = frosted & derive(random).ge(glass.reflectance(dot(facet, ggx.to_viewer)));
+        rough.keep(ggx.scatter(facet, through, ratio, glass.thin))
     }
 
-    #[inline(always)]
-    fn density(glass: &Glass8, surface: &Surface8, direction: Vec3x8) -> f32x8 {
-        let (ggx, ratio) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface));
-        let through = dot(ggx.normal, direction).lt(0.0);
-        let (cosine, density) = through.select(ggx.refraction(direction, ratio), ggx.reflection(direction));
-        let reflected = fresnel(cosine.abs(), ratio);
-        density * through.select(splat(1.0) - reflected, reflected)
-    }
-
-    fn branches(glass: &Glass8, surface: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        let (ggx, ratio, smooth) = (Ggx8::new(surface, glass.roughness), glass.ratio(surface), !glass.rough(surface));
-        let reflected = fresnel(ggx.view, ratio);
-        let branch = |through, weight| Branch8 {
-            direction: ggx.bounce(ggx.normal, through, ratio),
-            weight: smooth.keep(weight),
-        };
-        smooth.any().then(|| {
-            [
-                branch(Mask8::NONE, Vec3x8::broadcast(reflected)),
-                branch(Mask8::ALL, glass.tint.color * (splat(1.0) - reflected)),
-            ]
-        })
-    }
-
-    fn medium(&self) -> Option<Medium> {
-        Some(Medium { ior: self.ior, absorption: self.absorption })
+    fn branches(glass: &Glass8, _: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
+        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
+        if frosted.all() {
+            return None;
+        }
+        let reflected = glass.reflectance(ggx.view);
+        let mirrored = ggx.bounce(ggx.normal, Mask8::NONE, ratio);
+        Some([
+            Branch8 { direction: mirrored, weight: (!rough).keep(Vec3x8::broadcast(reflected)) },
+            Branch8 {
+                direction: ggx.sharp_transmission(ratio, glass.thin),
+                weight: (!frosted).keep(glass.tint.color * (splat(1.0) - reflected)),
+            },
+        ])
     }
 }

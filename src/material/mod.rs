@@ -3,6 +3,7 @@
 mod bsdf;
 mod diffuse;
 mod dispatch;
+mod energy;
 mod fuzzy;
 mod ggx;
 mod glass;

@@ -15,6 +15,9 @@ impl Aabb {
     /// The box that contains nothing, and changes nothing in a union.
     pub const EMPTY: Self = Self { min: Vec3::broadcast(f32::MAX), max: Vec3::broadcast(f32::MIN) };
 
+    /// The box that contains every point.
+    pub const EVERYTHING: Self = Self { min: Self::EMPTY.max, max: Self::EMPTY.min };
+
     /// The box that reaches `half_size` each way from `center`.
     #[inline]
     pub fn around(center: Vec3, half_size: Vec3) -> Self {
@@ -36,6 +39,18 @@ impl Aabb {
     #[inline]
     pub fn is_empty(&self) -> bool {
         !(self.min.x <= self.max.x && self.min.y <= self.max.y && self.min.z <= self.max.z)
+    }
+
+    /// Whether the two have a point in common.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        !Self { min: self.min.max_by_component(other.min), max: self.max.min_by_component(other.max) }.is_empty()
+    }
+
+    /// Whether a point is in the box or on it.
+    #[inline]
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.overlaps(&Self { min: point, max: point })
     }
 
     /// The middle.

@@ -5,4 +5,4 @@ mod solids;
 
 pub use interior::Interior8;
 pub use solids::Medium;
-pub(crate) use solids::Solids;
+pub(crate) use solids::{Solid, Solids};

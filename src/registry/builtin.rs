@@ -43,5 +43,6 @@ impl Registry {
             .component::<material::BumpMap>("bump_map")
             .component::<material::Cutout>("cutout")
             .component::<scene::Motion>("motion")
+            .component::<scene::Visibility>("visibility")
     }
 }

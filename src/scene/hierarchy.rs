@@ -2,7 +2,7 @@
 
 use hecs::{Entity, Or, Satisfies, World};
 
-use super::{Animation, Dynamic, Hidden, Motion, Transform, label};
+use super::{Animation, Dynamic, Hidden, Motion, Transform, Visibility, label};
 use crate::diagnostic::{Error, Result};
 use crate::math::Vec3;
 
@@ -15,6 +15,7 @@ pub struct Parent(pub Entity);
 
 /// Where an entity ends up, and what it inherits. [`propagate_transforms`] writes it; nothing else should.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct GlobalTransform {
     /// From the entity's space to the world.
     pub transform: Transform,
@@ -24,11 +25,13 @@ pub struct GlobalTransform {
     pub dynamic: bool,
     /// Whether it or an ancestor is [`Hidden`].
     pub hidden: bool,
+    /// The rays that see it and all its ancestors.
+    pub visibility: Visibility,
 }
 
 type Moves<'a> = Or<&'a Dynamic, &'a Animation>;
 /// The entities that need a [`GlobalTransform`].
-type Placed<'a> = Or<Or<&'a Transform, &'a Parent>, Or<Or<&'a Hidden, &'a Motion>, Moves<'a>>>;
+type Placed<'a> = Or<Or<&'a Transform, &'a Parent>, Or<Or<&'a Hidden, &'a Motion>, Or<Moves<'a>, &'a Visibility>>>;
 
 /// The system that gives every placed entity its [`GlobalTransform`].
 ///
@@ -41,15 +44,22 @@ pub fn propagate_transforms(world: &mut World) -> Result<()> {
     let new: Vec<_> = world.query_mut::<Entity>().with::<Placed>().without::<&GlobalTransform>().into_iter().collect();
     new.into_iter().for_each(|entity| _ = world.insert_one(entity, GlobalTransform::default()));
 
-    for (global, own, motion, dynamic, hidden) in world.query_mut::<(
+    for (global, own, motion, dynamic, hidden, visibility) in world.query_mut::<(
         &mut GlobalTransform,
         Option<&Transform>,
         Option<&Motion>,
         Satisfies<Moves>,
         Satisfies<&Hidden>,
+        Option<&Visibility>,
     )>() {
         let motion = motion.map_or(Vec3::zero(), |motion| motion.shift);
-        *global = GlobalTransform { transform: own.copied().unwrap_or_default(), motion, dynamic, hidden };
+        *global = GlobalTransform {
+            transform: own.copied().unwrap_or_default(),
+            motion,
+            dynamic,
+            hidden,
+            visibility: visibility.copied().unwrap_or_default(),
+        };
     }
     let children: Vec<_> = world.query_mut::<Entity>().with::<&Parent>().into_iter().collect();
     // For each entity that is done, its number of ancestors.
@@ -76,6 +86,7 @@ pub fn propagate_transforms(world: &mut World) -> Result<()> {
                 motion: own.motion + above.motion,
                 dynamic: own.dynamic || above.dynamic,
                 hidden: own.hidden || above.hidden,
+                visibility: own.visibility.and(above.visibility),
             };
             (above, depth) = (*own, depth + 1);
             depths[child.id() as usize] = depth;

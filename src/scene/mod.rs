@@ -52,6 +52,33 @@ crate::element! {
     }
 }
 
+crate::element! {
+    /// Which rays see an entity and its descendants. The others pass through it.
+    #[derive(Copy, PartialEq)]
+    pub struct Visibility {
+        /// Whether camera rays do.
+        pub camera: bool = true,
+        /// Whether shadow rays do, so that it blocks the lights that are sampled.
+        pub shadow: bool = true,
+        /// Whether reflected, refracted and scattered rays do. An emitter that they miss still gives its light.
+        pub bounce: bool = true,
+    }
+}
+
+impl Visibility {
+    /// To every ray.
+    pub const ALL: Self = Self { camera: true, shadow: true, bounce: true };
+
+    /// To the rays that see both.
+    fn and(self, other: Self) -> Self {
+        Self {
+            camera: self.camera && other.camera,
+            shadow: self.shadow && other.shadow,
+            bounce: self.bounce && other.bounce,
+        }
+    }
+}
+
 /// An entity as messages name it.
 pub fn label(world: &World, entity: Entity) -> String {
     world.get::<&Name>(entity).map_or_else(|_| format!("entity {}", entity.id()), |name| format!("`{}`", name.0))

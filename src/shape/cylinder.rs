@@ -56,6 +56,10 @@ impl Shape for Cylinder {
         (!self.endless).then(|| Aabb::around(self.base, rim).union(Aabb::around(self.base + axis * self.length, rim)))
     }
 
+    fn volume(&self) -> f32 {
+        if self.endless { f32::INFINITY } else { 0.5 * TAU * self.radius * self.radius * self.length }
+    }
+
     /// Overlaps the stretch of the ray inside the tube with the stretch between the two ends.
     #[inline(always)]
     fn intersect(cylinders: &Cylinder8, rays: &Ray8) -> f32x8 {
@@ -65,7 +69,8 @@ impl Shape for Cylinder {
         let middle = -dot(start, drift) * scale;
         let passing = start + drift * middle;
         let squared_half = (cylinders.radius * cylinders.radius - dot(passing, passing)) * scale;
-        let rate = splat(1.0) / climb.abs().fast_max(splat(1e-18)).copysign(climb);
+        // Adding 0 turns -0 into 0.
+        let rate = splat(1.0) / climb.abs().fast_max(splat(1e-18)).copysign(climb + 0.0);
         let [low, high] = cylinders.ends.map(|end| (end - height) * rate);
         let enter = low.fast_min(high).fast_max(middle - squared_half.sqrt());
         let leave = low.fast_max(high).fast_min(middle + squared_half.sqrt());

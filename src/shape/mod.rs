@@ -56,6 +56,12 @@ pub trait Shape: Element + PartialEq {
         None
     }
 
+    /// Its volume, by default that of the ellipsoid in its box. Where transparent solids overlap, the smaller holds.
+    fn volume(&self) -> f32 {
+        let size = self.bounds().map_or(Vec3::broadcast(f32::INFINITY), |bounds| bounds.size());
+        size.x * size.y * size.z * std::f32::consts::FRAC_PI_6
+    }
+
     /// The centre and radius of a ball around the shape. An emitting shape is sampled through it.
     fn bounding_ball(&self) -> Option<(Vec3, f32)> {
         self.bounds().map(|bounds| (bounds.center(), bounds.size().mag() * 0.5))

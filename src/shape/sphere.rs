@@ -68,8 +68,9 @@ impl Shape for Sphere {
         let from_afar = squared_radius.mul_sub(squared_length, dot(passing, passing));
         let discriminant = power.lt(squared_radius).select(along.mul_sub(along, power * squared_length), from_afar);
         // The roots are `power / sum`, which is nearer to 0, and `sum / squared_length`.
+        // The choice goes by the same sign as `sum` does, even that of a zero.
         let sum = along + discriminant.sqrt().copysign(along);
-        let (above, below) = (power * along).gt(0.0).select((power, sum), (sum, squared_length));
+        let (above, below) = power.flip_signs(along).gt(0.0).select((power, sum), (sum, squared_length));
         above / below
     }
 

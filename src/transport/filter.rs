@@ -1,26 +1,38 @@
-//! The hit filter for surfaces that do not stop every ray: cutouts, and materials that only dim shadows.
+//! The hit filter for surfaces that are not there for every ray: cutouts, and objects that are hidden from its kind.
 
 use bytemuck::cast;
 
 use super::surface_maps::solidity;
 use crate::flat::FlatScene;
-use crate::math::{Hit8, Ray8, Surface8, any_positive, lane3};
+use crate::geometry::RayBits;
+use crate::math::{Hit8, Ray8, Surface8};
 use crate::query::{Candidates8, Counter, Hooks};
 use crate::sampling::{hash, unit_float};
-use crate::simd::{Compare, Lanes, Mask8, Vec3x8, per_lane, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, f32x8, per_lane, u32x8};
+
+/// For each of eight numbered rays, its lane of what `of_packet` gives for its packet.
+#[inline(always)]
+pub(super) fn of_rays(rays: u32x8, of_packet: impl Fn(usize) -> u32x8) -> u32x8 {
+    u32x8::new(per_lane(|lane| {
+        let ray = rays.as_array_ref()[lane] as usize;
+        of_packet(ray / 8).as_array_ref()[ray % 8]
+    }))
+}
 
 pub(crate) struct HitFilter<'a> {
     pub scene: &'a FlatScene,
-    pub rays: &'a [Ray8],
-    /// For shadow rays that translucent surfaces dim: the light that each one carries.
-    pub light: Option<&'a mut [Vec3x8]>,
+    rays: &'a [Ray8],
+    /// One of the [`RayBits`].
+    kind: u32,
     /// For each ray, an object that it passes through; empty if there are none.
     pub ignored: &'a [u32x8],
+    /// For each ray, unless empty: how far it gets before it passes an object that only one of shadow and bounce rays do.
+    pub unmatched: &'a mut [f32x8],
 }
 
 impl<'a> HitFilter<'a> {
-    pub fn new(scene: &'a FlatScene, rays: &'a [Ray8]) -> Self {
-        Self { scene, rays, light: None, ignored: &[] }
+    pub fn new(scene: &'a FlatScene, rays: &'a [Ray8], kind: u32) -> Self {
+        Self { scene, rays, kind, ignored: &[], unmatched: &mut [] }
     }
 
     pub fn if_needed(&mut self) -> Option<&mut dyn Hooks> {
@@ -29,8 +41,37 @@ impl<'a> HitFilter<'a> {
 
     /// Whether filtering would change anything.
     pub fn is_needed(&self) -> bool {
-        let tables = &self.scene.materials;
-        tables.cutouts.is_used() || self.light.is_some() && tables.shadow_tints.is_used() || !self.ignored.is_empty()
+        self.scene.materials.cutouts.is_used() || self.hides() || !self.ignored.is_empty()
+    }
+
+    fn hides(&self) -> bool {
+        self.scene.geometry.objects.hidden_from & self.kind != 0
+    }
+
+    /// The candidates that count, and the objects of all.
+    #[inline(always)]
+    pub fn sift(&mut self, candidates: &Candidates8) -> (Mask8, u32x8) {
+        let (geometry, mut solid) = (&self.scene.geometry, candidates.live);
+        let (objects, rays) = (geometry.objects_hit(&candidates.hit, solid), solid.fill(candidates.ray));
+        if !self.ignored.is_empty() {
+            solid &= !objects.equals(of_rays(rays, |packet| self.ignored[packet]));
+        }
+        if self.scene.materials.cutouts.is_used() {
+            solid &= !self.cut_away(candidates, geometry.objects.field(objects, |object| object.material), solid);
+        }
+        if self.hides() {
+            let hidden_from = geometry.objects.field(objects, |object| object.hidden_from);
+            let only_from_these =
+                (hidden_from & u32x8::splat(RayBits::SHADOW | RayBits::BOUNCE)).equals(u32x8::splat(self.kind));
+            for lane in (solid & only_from_these).lanes() {
+                let (ray, t) = (rays.as_array_ref()[lane] as usize, candidates.hit.t.as_array_ref()[lane]);
+                if let Some(nearest) = self.unmatched.get_mut(ray / 8).map(|own| &mut own.as_array_mut()[ray % 8]) {
+                    *nearest = nearest.min(t);
+                }
+            }
+            solid &= (hidden_from & u32x8::splat(self.kind)).equals(u32x8::ZERO);
+        }
+        (solid, objects)
     }
 
     /// The lanes of `live` that fall into a hole.
@@ -70,30 +111,6 @@ impl Hooks for HitFilter<'_> {
     }
 
     fn filter(&mut self, candidates: &Candidates8) -> Mask8 {
-        let (geometry, tables, mut solid) = (&self.scene.geometry, &self.scene.materials, candidates.live);
-        let (objects, rays) = (geometry.objects_hit(&candidates.hit, solid), solid.fill(candidates.ray).to_array());
-        let materials = geometry.objects.field(objects, |object| object.material);
-        if !self.ignored.is_empty() {
-            let ignored: &[u32] = bytemuck::cast_slice(self.ignored);
-            solid &= !objects.equals(u32x8::new(per_lane(|lane| ignored[rays[lane] as usize])));
-        }
-        if tables.cutouts.is_used() {
-            solid &= !self.cut_away(candidates, materials, solid);
-        }
-        if let Some(light) = self.light.as_deref_mut().filter(|_| tables.shadow_tints.is_used()) {
-            let passages = tables.shadow_tints.gather(materials);
-            let passes = solid & any_positive(passages);
-            // A whole shape dims a ray once, and one with holes wherever the ray meets it.
-            let mut dims = passes & !candidates.repeated;
-            if tables.cutouts.is_used() {
-                dims |= geometry.on_shapes(&candidates.hit, passes) & tables.cutouts.gather(materials).is_cut;
-            }
-            for lane in dims.lanes() {
-                let (ray, passage) = (rays[lane] as usize, crate::math::splat3(lane3(&passages, lane)));
-                light[ray / 8] = Mask8::from_bits(1 << (ray % 8)).select(light[ray / 8] * passage, light[ray / 8]);
-            }
-            solid &= !passes;
-        }
-        solid
+        self.sift(candidates).0
     }
 }

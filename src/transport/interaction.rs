@@ -13,6 +13,27 @@ use crate::simd::{Compare, Lanes, Mask8, Vec3x8, clamp, f32x8, splat, u32x8};
 /// Where rays to a light end, as a share of the way, so that they do not hit what the light lies on.
 const SHORT_OF_LIGHT: f32 = 1.0 - 1e-5;
 
+/// Surfaces within this many rounding errors of a solid's are in contact with it, and rays leave it by as much.
+pub(super) const CONTACT: f32 = 4.0;
+
+crate::lanes! {
+    /// What lies behind the surfaces that eight rays have hit, together with all that is in contact with them.
+    pub(super) struct Boundary8 {
+        pub beyond: Interior8,
+        /// How much further off rays must start to be clear of all those surfaces.
+        pub margin: f32x8,
+        /// Where the ray would enter a solid and leave it at once, so that nothing bends it.
+        pub is_flush: Mask8,
+    }
+}
+
+/// The media around a packet of hits: see [`Media::within`](super::Media::within).
+#[derive(Clone, Copy)]
+pub struct Within<'a> {
+    pub(super) interior: &'a Interior8,
+    pub(super) boundary: Option<&'a Boundary8>,
+}
+
 /// Eight points at which paths meet surfaces.
 pub struct Interaction8<'a> {
     /// The geometry, with normal and bump maps applied.
@@ -23,6 +44,8 @@ pub struct Interaction8<'a> {
     materials: Dispatch<'a>,
     /// The solids on the viewer's side and on the far one, in scenes that have any.
     sides: [Interior8; 2],
+    /// The index on the far side over that on the viewer's, unless it is 1 in every lane.
+    eta: Option<f32x8>,
     /// Whether to hide the facets of smooth meshes.
     mends: bool,
     /// Whether the shading normal decides on which side a ray starts. If not, a ray that it sends into its own face
@@ -48,20 +71,21 @@ impl<'a> Shader<'a> {
             scene,
             materials: Dispatch::new(scene),
             sides: Lanes::ZERO,
+            eta: None,
             mends,
             leaves_by_shading: mends || settings.ray_offset > 0.0,
         };
         Self { last, ambient_ior: settings.ambient_ior, last_hits: Lanes::ZERO, last_planes: None }
     }
 
-    /// Describes a packet with at least one hit, and prepares its BSDFs. Without an `interior`, the rays are taken to
+    /// Describes a packet with at least one hit, and prepares its BSDFs. Without `within`, the rays are taken to
     /// be in the open. `last_bounce` marks those that go no further.
     #[inline(always)]
     pub fn interact(
         &mut self,
         rays: &Ray8,
         hits: &Hit8,
-        interior: Option<&Interior8>,
+        within: Option<Within>,
         last_bounce: Mask8,
     ) -> &Interaction8<'a> {
         let (scene, own) = (self.last.scene, &mut self.last);
@@ -70,7 +94,7 @@ impl<'a> Shader<'a> {
         if let Some(planes) = self.last_planes.as_ref().filter(|_| again) {
             planes.locate(rays, hits, &mut own.surface);
             own.surface.to_viewer = -rays.direction;
-            own.find_sides(interior, self.ambient_ior);
+            own.find_sides(within, self.ambient_ior);
             own.materials.prepare(&own.surface);
             return own;
         }
@@ -83,7 +107,7 @@ impl<'a> Shader<'a> {
         if own.mends {
             surface_maps::show_true_side(&mut own.surface);
         }
-        own.find_sides(interior, self.ambient_ior);
+        own.find_sides(within, self.ambient_ior);
         own.materials.bind(scene, materials, &own.surface);
         own
     }
@@ -91,14 +115,35 @@ impl<'a> Shader<'a> {
 
 impl Interaction8<'_> {
     #[inline(always)]
-    fn find_sides(&mut self, interior: Option<&Interior8>, ambient_ior: f32) {
-        self.surface.outer_ior = splat(ambient_ior);
-        if let Some(interior) = interior {
-            let (solids, outside) = (&self.scene.solids, self.surface.outside());
-            self.sides = interior.sides_by_order(solids.of(self.surface.object), outside);
-            let ior = solids.get(outside.select(self.sides[0].top(), self.sides[1].top())).ior;
-            self.surface.outer_ior = ior.gt(0.0).select(ior, splat(ambient_ior));
+    fn find_sides(&mut self, within: Option<Within>, ambient_ior: f32) {
+        (self.surface.outer_ior, self.eta) = (splat(ambient_ior), None);
+        if let Some(within) = within {
+            self.find_sides_within(within, ambient_ior);
         }
+    }
+
+    fn find_sides_within(&mut self, Within { interior, boundary }: Within, ambient_ior: f32) {
+        let (all, surface, zero) = (&self.scene.solids, &mut self.surface, u32x8::ZERO);
+        let (solids, outside) = (all.of(surface.object), surface.outside());
+        self.sides = match all.are_physical {
+            true => [*interior, boundary.map_or(*interior, |boundary| boundary.beyond)],
+            false => interior.sides_by_order(solids, outside),
+        };
+        // Dead lanes may hold anything.
+        let [near, far] = self.sides.map(|side| surface.live.keep(side.top()));
+        let (is_solid, [near_ior, far_ior]) =
+            (!solids.equals(zero), [near, far].map(|side| all.ior(side, ambient_ior)));
+        surface.outer_ior = (is_solid & !outside).select(far_ior, near_ior);
+        let Some(boundary) = boundary else { return };
+        let own = all.get(solids);
+        surface.outer_ior = (is_solid & boundary.is_flush).select(own.ior, surface.outer_ior);
+        surface.error =
+            (is_solid | !near.equals(zero)).select(surface.error * CONTACT, surface.error) + boundary.margin;
+        let across = own
+            .is_physical
+            .select(outside.select(own.ior / surface.outer_ior, surface.outer_ior / own.ior), splat(1.0));
+        let eta = is_solid.select(across, far_ior / near_ior);
+        self.eta = (surface.live & !eta.equals(1.0)).any().then_some(eta);
     }
 
     /// The scene that the points are in.
@@ -109,7 +154,7 @@ impl Interaction8<'_> {
     /// The BSDFs, for a path that carries `transport`.
     #[inline(always)]
     pub fn bsdf(&self, transport: Transport) -> Bsdf8<'_> {
-        Bsdf8 { materials: &self.materials, surface: &self.surface, eta: None, transport }
+        Bsdf8 { materials: &self.materials, surface: &self.surface, eta: self.eta.as_ref(), transport }
     }
 
     /// The radiance that the points give off towards the viewer; `None` if none of them is on an emitter.
@@ -122,6 +167,19 @@ impl Interaction8<'_> {
     #[inline(always)]
     pub fn interior_towards(&self, direction: Vec3x8) -> Interior8 {
         self.surface.is_beyond(direction).select(self.sides[1], self.sides[0])
+    }
+
+    /// The solid whose medium those rays are in.
+    #[inline(always)]
+    pub(crate) fn solid_towards(&self, direction: Vec3x8) -> u32x8 {
+        self.surface.is_beyond(direction).select(self.sides[1].top(), self.sides[0].top())
+    }
+
+    /// The lanes whose transmitted delta lobe goes straight on, as shadow rays do.
+    #[inline(always)]
+    pub fn is_on_pane(&self) -> Mask8 {
+        let (objects, panes) = (&self.scene.geometry.objects, &self.scene.materials.panes);
+        if panes.is_used() { panes.gather(objects.field(self.surface.object, |own| own.material)) } else { Mask8::NONE }
     }
 
     /// The lanes whose surface bounds no solid.

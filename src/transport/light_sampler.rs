@@ -4,7 +4,7 @@ use super::emitters::{emitters, mean_emission_at};
 use crate::flat::{Emission8, FlatScene, Lights, Source, TexturedLight8};
 use crate::light::{Incident8, LightGroup, TriangleEmitters};
 use crate::math::{Hit8, Ray8, Surface8, any_positive};
-use crate::sampling::Distribution;
+use crate::sampling::{Distribution, derive};
 use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 
 /// Eight points to light, and the moment at which each is seen.
@@ -38,13 +38,10 @@ impl<'a> LightSampler<'a> {
     }
 
     /// One sample of one light for each of the `live` points, at their times. There must be a light.
+    /// `fine` gives a third random number, if the pick needs one.
     #[inline(always)]
-    pub fn sample(&self, lit: Lit8, live: Mask8, random: Vec2x8, fine: impl Fn() -> f32x8) -> Incident8 {
-        let (lights, probability, mut rest) = self.shares.choose(u32x8::splat(0), random.x);
-        // A rare choice uses up most of the number's bits.
-        if probability.lt(1e-3).any() {
-            rest = probability.lt(1e-3).select(fine(), rest);
-        }
+    pub fn sample(&self, lit: Lit8, live: Mask8, random: Vec2x8, fine: impl FnOnce() -> f32x8) -> Incident8 {
+        let (lights, probability, rest) = self.shares.choose(u32x8::splat(0), random.x, fine);
         let random = Vec2x8::new(rest, random.y);
         let incident = sample_lights(
             self.scene,
@@ -99,7 +96,7 @@ pub(crate) fn sample_source(
     let first_light = u32x8::splat(scene.lights.first_light(source, group));
     let (group, mut row, mut probability) = (&scene.lights.groups[group].0, u32x8::ZERO, None);
     if let Some(shares) = &source.rows {
-        let picked = shares.choose(u32x8::splat(0), random.x);
+        let picked = shares.choose(u32x8::splat(0), random.x, || derive(random));
         (row, probability, random.x) = (picked.0, Some(picked.1), picked.2);
     }
     let incident = sample_lights(
@@ -156,6 +153,9 @@ fn sample_lights(
             Incident8 { source: incident.source + shift, ..incident }
         }
     };
+    if scene.lights.unseen.is_used() {
+        incident.density = (!scene.lights.unseen.gather(lights)).keep(incident.density);
+    }
     if scene.lights.textured.is_used() {
         tint(scene, lights, lit, random, &mut incident);
     }

@@ -3,10 +3,12 @@
 
 mod bsdf;
 mod camera_rays;
+mod crossings;
 mod emitters;
 mod filter;
 mod interaction;
 mod light_sampler;
+mod media;
 mod shadows;
 mod surface_maps;
 mod survey;
@@ -14,8 +16,9 @@ mod tracer;
 
 pub use bsdf::{Bsdf8, BsdfSample8, Transport};
 pub use camera_rays::{CameraRays, FIRST_FREE_DIMENSION, background};
-pub use interaction::{Interaction8, Shader};
+pub use interaction::{Interaction8, Shader, Within};
 pub use light_sampler::{LightSampler, power_heuristic};
+pub use media::Media;
 pub use shadows::Shadows;
 pub use tracer::{RayCounts, RayKind, Tracer};
 

@@ -53,7 +53,8 @@ fn survey(scene: &FlatScene, view: &View, sources: &[(&Source, usize)]) -> Vec<f
         .map(|packet| Sampler8::new(0, u32x8::ZERO, LANE_NUMBERS + u32x8::splat(8 * packet)))
         .collect();
     let mut rays = camera_rays(view, &samplers);
-    let (mut tracer, mut shader) = (Tracer::new(scene, Schedule::Auto), Shader::new(scene, &view.settings));
+    let (mut tracer, mut shader) =
+        (Tracer::new(scene, &view.settings, Schedule::Auto), Shader::new(scene, &view.settings));
     let (mut hits, mut shadows, mut votes) = (Vec::new(), Shadows::default(), vec![0.0; sources.len()]);
     for bounce in 0..BOUNCES {
         tracer.trace(if bounce == 0 { RayKind::Camera } else { RayKind::Scattered }, &rays, &mut hits);

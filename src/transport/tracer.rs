@@ -2,10 +2,13 @@
 
 use std::ops::AddAssign;
 
-use super::HitFilter;
+use super::{HitFilter, Shader};
 use crate::flat::FlatScene;
+use crate::geometry::RayBits;
 use crate::math::{Hit8, Ray8};
 use crate::query::Schedule;
+use crate::settings::RenderSettings;
+use crate::simd::{f32x8, splat};
 
 /// How many rays were traced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +40,7 @@ impl AddAssign for RayCounts {
     }
 }
 
-/// What rays are for, which decides how they go through the trees.
+/// What rays are for, which decides what they see and how they go through the trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RayKind {
     /// They come from the camera.
@@ -48,6 +51,12 @@ pub enum RayKind {
     Scattered,
 }
 
+impl RayKind {
+    pub(super) fn bit(self) -> u32 {
+        if self == Self::Camera { RayBits::CAMERA } else { RayBits::BOUNCE }
+    }
+}
+
 /// One thread's way to the scene's geometry.
 pub struct Tracer<'a> {
     /// The scene.
@@ -55,11 +64,18 @@ pub struct Tracer<'a> {
     /// The rays so far. Camera and shadow rays are counted for you.
     pub counts: RayCounts,
     schedule: Schedule,
+    settings: &'a RenderSettings,
+    pane_shader: Option<Box<Shader<'a>>>,
 }
 
 impl<'a> Tracer<'a> {
-    pub(crate) fn new(scene: &'a FlatScene, schedule: Schedule) -> Self {
-        Self { scene, schedule, counts: RayCounts::default() }
+    pub(crate) fn new(scene: &'a FlatScene, settings: &'a RenderSettings, schedule: Schedule) -> Self {
+        Self { scene, schedule, settings, counts: RayCounts::default(), pane_shader: None }
+    }
+
+    /// For the panes that shadow rays go through.
+    pub(super) fn pane_shader(&mut self) -> &mut Shader<'a> {
+        self.pane_shader.get_or_insert_with(|| Box::new(Shader::new(self.scene, self.settings)))
     }
 
     /// The schedule for rays that are known to be scattered, or may not be.
@@ -67,9 +83,19 @@ impl<'a> Tracer<'a> {
         if scattered && self.schedule == Schedule::Auto { Schedule::Batch } else { self.schedule }
     }
 
-    /// Finds the nearest hits, passing through cutouts.
+    /// Finds the nearest hits, passing through cutouts and what is hidden from this kind of ray.
     pub fn trace(&self, kind: RayKind, rays: &[Ray8], hits: &mut Vec<Hit8>) {
-        let mut filter = HitFilter::new(self.scene, rays);
+        self.trace_noting(kind, rays, hits, &mut Vec::new());
+    }
+
+    /// As [`trace`](Self::trace). If the scene hides anything from bounce rays, `unmatched` gets how far each goes before
+    /// it passes an object that would have stopped a shadow ray.
+    pub(crate) fn trace_noting(&self, kind: RayKind, rays: &[Ray8], hits: &mut Vec<Hit8>, unmatched: &mut Vec<f32x8>) {
+        let hides = self.scene.geometry.objects.hidden_from & kind.bit() & RayBits::BOUNCE != 0;
+        unmatched.clear();
+        unmatched.resize(if hides { rays.len() } else { 0 }, splat(f32::INFINITY));
+        let mut filter = HitFilter::new(self.scene, rays, kind.bit());
+        filter.unmatched = unmatched;
         self.scene.closest_hits(rays, hits, self.schedule(kind == RayKind::Scattered), filter.if_needed());
     }
 }

@@ -1,14 +1,15 @@
-//! One bounce of a packet of paths: miss, medium, emission, next-event estimation, scattering and roulette.
+//! One bounce of a packet of paths: medium, miss, emission, next-event estimation, scattering and roulette.
 
-use super::state::{Chunk, Path8};
+use super::state::{Chunk, Extras8, Path8};
 use crate::flat::FlatScene;
+use crate::geometry::RayBits;
 use crate::integrator::Context;
 use crate::integrator::conventions::Conventions;
 use crate::math::{Hit8, Ray8, Vec3, any_positive, dot, max_component, splat3};
 use crate::settings::{RenderSettings, Strategy};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 use crate::transport::{
-    FIRST_FREE_DIMENSION, Interaction8, LightSampler, Shadows, Transport, background, power_heuristic,
+    FIRST_FREE_DIMENSION, Interaction8, LightSampler, Media, Shadows, Transport, background, power_heuristic,
 };
 
 /// Paths whose throughput is below this play roulette.
@@ -40,41 +41,58 @@ pub(super) struct Bounce<'a> {
 }
 
 impl Bounce<'_> {
+    /// Whether paths need their [`Extras8`].
+    pub fn needs_extras(&self) -> bool {
+        self.conventions.is_some() || self.scene.materials.panes.is_used()
+    }
+
     /// Bounces every packet of a chunk, and aims its shadow rays.
-    pub fn run(&self, context: &mut Context, chunk: &mut Chunk, hits: &[Hit8], shadows: &mut Shadows) {
-        match self.conventions {
-            Some(_) => self.each::<true>(context, chunk, hits, shadows),
-            None => self.each::<false>(context, chunk, hits, shadows),
+    pub fn run(&self, context: &mut Context, chunk: &mut Chunk, hits: &[Hit8], buffers: (&Media, &mut Shadows)) {
+        match self.needs_extras() {
+            true => self.each::<true>(context, chunk, hits, buffers),
+            false => self.each::<false>(context, chunk, hits, buffers),
         }
     }
 
-    /// Scenes without conventions get code without them.
+    /// Scenes without conventions and panes get code without them.
     #[inline(never)]
-    fn each<const CONVENTIONS: bool>(
+    fn each<const EXTRAS: bool>(
         &self,
         context: &mut Context,
         chunk: &mut Chunk,
         hits: &[Hit8],
-        shadows: &mut Shadows,
+        (media, shadows): (&Media, &mut Shadows),
     ) {
-        let own = Self { conventions: self.conventions.filter(|_| CONVENTIONS), ..*self };
+        let own = Self { conventions: self.conventions.filter(|_| EXTRAS), ..*self };
         for (packet, hits) in hits.iter().enumerate() {
-            own.bounce(context, (chunk, packet), hits, shadows);
+            own.bounce::<EXTRAS>(context, (chunk, packet), hits, (media, shadows));
         }
     }
 
     #[inline(always)]
-    fn bounce(&self, context: &mut Context, (chunk, packet): (&mut Chunk, usize), hits: &Hit8, shadows: &mut Shadows) {
+    fn bounce<const EXTRAS: bool>(
+        &self,
+        Context { shader, recorder, .. }: &mut Context,
+        (chunk, packet): (&mut Chunk, usize),
+        hits: &Hit8,
+        (media, shadows): (&Media, &mut Shadows),
+    ) {
         let (depth, rays, paths) = (chunk.depth, &mut chunk.rays[packet], &mut chunk.paths[packet]);
-        let (interior, extras) = (chunk.interiors.get_mut(packet), chunk.extras.get_mut(packet));
-        let (Context { shader, recorder, .. }, lineage) = (context, u32x8::splat(1));
+        let mut plain = Extras8 { sees_background: Mask8::ALL, ..Lanes::ZERO };
+        let extras = if EXTRAS { &mut chunk.extras[packet] } else { &mut plain };
+        let (scatterings, lineage) = (u32x8::splat(depth) - extras.panes, u32x8::splat(1));
+
+        if let Some(share) =
+            chunk.interiors.get(packet).and_then(|own| Media::transmittance(self.scene, own, rays, hits))
+        {
+            paths.throughput *= share;
+        }
 
         let missed = rays.live & !hits.found();
         if missed.any() && !(depth == 0 && self.settings.transparent) {
-            let backed = extras.as_ref().map_or(Mask8::ALL, |extras| extras.sees_background);
-            let backdrop = backed.keep(background(self.settings, rays, chunk.film.get(packet)));
+            let backdrop = extras.sees_background.keep(background(self.settings, rays, chunk.film.get(packet)));
             let seen = self.escaped(rays, paths, backdrop);
-            paths.radiance += missed.keep(self.clamped(paths.throughput * seen, depth));
+            paths.radiance += missed.keep(self.clamped(paths.throughput * seen, scatterings));
             recorder.radiance(depth, lineage, missed, seen);
         }
         if hits.found().none() {
@@ -82,40 +100,41 @@ impl Bounce<'_> {
             return;
         }
 
-        let solids = &self.scene.solids;
-        if let Some(share) = interior.as_ref().and_then(|own| solids.transmittance(own.top(), hits.found(), hits.t)) {
-            paths.throughput *= share;
-        }
-
-        let last = depth == self.settings.max_depth;
-        let hit = shader.interact(rays, hits, interior.as_deref(), Mask8::splat(last));
-        let emitted = self.emitted(hit, (rays, hits), paths, last);
-        paths.radiance += hits.found().keep(self.clamped(paths.throughput * emitted, depth));
+        let last = scatterings.equals(u32x8::splat(self.settings.max_depth));
+        let hit = shader.interact(rays, hits, media.within(chunk.interiors, packet), last);
+        let emitted = self.emitted(hit, (rays, hits), paths.pdf, EXTRAS.then_some(extras.behind));
+        paths.radiance += hits.found().keep(self.clamped(paths.throughput * emitted, scatterings));
         recorder.hits(depth, lineage, (self.scene, &hit.surface, hits), emitted);
-        if last {
+        let on_pane = if EXTRAS { hit.is_on_pane() } else { Mask8::NONE };
+        if (hits.found() & (!last | on_pane)).none() {
             rays.live = Mask8::NONE;
             return;
         }
 
-        // The sample comes first, since the light's MIS weight needs the chance of the smooth lobes.
+        // The BSDF is sampled first, since the light's MIS weight needs the chance of the smooth lobes.
         let bsdf = hit.bsdf(Transport::Radiance);
         let (mut sample, smooth_chance) = bsdf.sample(&paths.sampler, dimension(depth, Use::Bsdf));
         let restraint = self.conventions.and_then(|conventions| conventions.restraint(&bsdf));
-        if let Some((shadow_rays, light)) = self.next_event(hit, paths, depth, (smooth_chance, restraint)) {
-            shadows.aim(packet, &shadow_rays, self.clamped(paths.throughput * light, depth + 1));
-        }
+        self.next_event(hit, paths, (depth, scatterings), (smooth_chance, restraint), (shadows, packet));
 
         if let Some(restraint) = restraint {
             sample.weight *= sample.pdf.gt(0.0).select(restraint, splat(1.0));
         }
-        (paths.throughput, paths.pdf) = (paths.throughput * sample.weight, sample.pdf);
-        let live = hits.found() & dot(sample.direction, sample.direction).gt(0.5) & self.survives(paths, depth);
-        if let Some(interior) = interior {
-            *interior = hit.interior_towards(sample.direction);
+        let straight = on_pane & sample.is_delta & sample.is_transmitted;
+        (paths.throughput, paths.pdf) = (paths.throughput * sample.weight, straight.select(paths.pdf, sample.pdf));
+        (extras.panes, extras.behind) =
+            (extras.panes + straight.keep(u32x8::splat(1)), straight.keep(extras.behind + hits.t));
+        let mut ior = None;
+        if let Some(interior) = chunk.interiors.get_mut(packet) {
+            *interior = hits.found().keep(hit.interior_towards(sample.direction));
+            ior = self.scene.solids.are_physical.then(|| self.scene.solids.ior(interior.top(), 1.0));
         }
-        rays.assign(&match self.conventions.zip(extras) {
+
+        let goes_on = hits.found() & (!last | straight) & dot(sample.direction, sample.direction).gt(0.5);
+        let live = goes_on & self.survives(paths, depth, ior);
+        rays.assign(&match self.conventions {
             None => hit.spawn_rays(sample.direction, live),
-            Some((conventions, extras)) => {
+            Some(conventions) => {
                 extras.sees_background = conventions.sees_background(hit, sample.direction);
                 conventions.spawn_rays(hit, sample.direction, live)
             }
@@ -132,14 +151,16 @@ impl Bounce<'_> {
         seen
     }
 
-    /// What the points give off, and what they make of ambient light.
+    /// What the points give off, and what they make of ambient light. The rays were picked `behind` their origins.
     #[inline(always)]
-    fn emitted(&self, hit: &Interaction8, (rays, hits): (&Ray8, &Hit8), paths: &Path8, last: bool) -> Vec3x8 {
-        let weighed =
-            |radiance| self.found_by_ray(radiance, paths.pdf, self.lights.emitter_pdf(rays, hits, &hit.surface));
+    fn emitted(&self, hit: &Interaction8, (rays, hits): (&Ray8, &Hit8), pdf: f32x8, behind: Option<f32x8>) -> Vec3x8 {
+        let weighed = |radiance| {
+            let picked = behind.map_or(*rays, |behind| Ray8 { origin: rays.at(-behind), ..*rays });
+            self.found_by_ray(radiance, pdf, self.lights.emitter_pdf(&picked, hits, &hit.surface))
+        };
         let (mut own, ambient) = (hit.emission().map_or(Vec3x8::ZERO, weighed), self.scene.lights.ambient);
-        if ambient != Vec3::zero() && !last {
-            own += hit.bsdf(Transport::Radiance).unlit(&splat3(ambient));
+        if ambient != Vec3::zero() {
+            own += (!hit.surface.last_bounce).keep(hit.bsdf(Transport::Radiance).unlit(&splat3(ambient)));
         }
         own
     }
@@ -154,51 +175,61 @@ impl Bounce<'_> {
         }
     }
 
-    /// Samples one light: the shadow rays, and the light that they would deliver.
+    /// Next-event estimation: samples one light, and aims the shadow rays of a packet at it.
     #[inline(always)]
     fn next_event(
         &self,
         hit: &Interaction8,
-        Path8 { sampler, .. }: &Path8,
-        depth: u32,
+        Path8 { sampler, throughput, .. }: &Path8,
+        (depth, scatterings): (u32, u32x8),
         (smooth_chance, restraint): (f32x8, Option<f32x8>),
-    ) -> Option<(Ray8, Vec3x8)> {
-        let wanted = hit.surface.live & smooth_chance.gt(0.0);
+        (shadows, packet): (&mut Shadows, usize),
+    ) {
+        let wanted = hit.surface.live & !hit.surface.last_bounce & smooth_chance.gt(0.0);
         if self.lights.is_empty() || wanted.none() {
-            return None;
+            return;
         }
         let random = sampler.pair(dimension(depth, Use::Light));
-        let mut incident = self.lights.sample((&hit.lit_points(), hit.time), wanted, random, || {
-            sampler.single(dimension(depth, Use::LightDetail))
-        });
+        let mut incident = self.lights.sample((&hit.lit_points(), hit.time), wanted, random, || sampler.single(dimension(depth, Use::LightDetail)));
         let bsdf = hit.bsdf(Transport::Radiance).evaluate(&incident.direction);
-        let mut weight = match self.settings.strategy {
+        let weight = match self.settings.strategy {
             Strategy::Both => power_heuristic(incident.density, bsdf.pdf * smooth_chance),
             Strategy::Lights => splat(1.0),
             Strategy::Materials => incident.density.le(0.0).keep(splat(1.0)),
         };
+        let mut whole = bsdf.value * incident.light;
         if let Some(restraint) = restraint {
-            weight *= incident.density.gt(0.0).select(restraint, splat(1.0));
+            whole *= incident.density.gt(0.0).select(restraint, splat(1.0));
         }
-        let light = bsdf.value * incident.light * weight;
+        let (light, scatterings) = (whole * weight, scatterings + u32x8::splat(1));
         let live = wanted & any_positive(light.abs());
-        let Some(conventions) = self.conventions else { return Some((hit.shadow_rays(&incident, live), light)) };
-        if conventions.softens() {
-            let pointlike = incident.density.le(0.0);
-            conventions.soften(&mut incident, pointlike, sampler, dimension(depth, Use::Softness));
+        let rays = match self.conventions {
+            None => hit.shadow_rays(&incident, live),
+            Some(conventions) => {
+                if conventions.softens() {
+                    let pointlike = incident.density.le(0.0);
+                    conventions.soften(&mut incident, pointlike, sampler, dimension(depth, Use::Softness));
+                }
+                conventions.shadow_rays(hit, &incident, live, false)
+            }
+        };
+        shadows.aim(packet, &rays, self.clamped(*throughput * light, scatterings));
+        if self.scene.geometry.objects.hidden_from & RayBits::SHADOW != 0 {
+            shadows.set_unweighted(packet, self.clamped(*throughput * whole, scatterings));
         }
-        Some((conventions.shadow_rays(hit, &incident, live, false), light))
+        shadows.immerse(packet, hit, &incident);
     }
 
-    /// Russian roulette: ends dim paths at random, and brightens the survivors.
+    /// Russian roulette: ends dim paths at random, and brightens the survivors. A path within a medium of index `ior`
+    /// will get back what it lost on entering.
     #[inline(always)]
-    fn survives(&self, paths: &mut Path8, depth: u32) -> Mask8 {
+    fn survives(&self, paths: &mut Path8, depth: u32, ior: Option<f32x8>) -> Mask8 {
         let strength = max_component(paths.throughput);
         if !self.settings.roulette || depth == 0 {
             return strength.gt(0.0);
         }
         let most = splat(if depth < ROULETTE_ALWAYS { 1.0 } else { 0.95 });
-        let chance = (strength * (1.0 / ROULETTE_BELOW)).fast_min(most);
+        let chance = (ior.map_or(strength, |ior| strength * ior * ior) * (1.0 / ROULETTE_BELOW)).fast_min(most);
         let survives = strength.gt(0.0) & paths.roulette.lt(chance);
         paths.throughput *= splat(1.0) / chance;
         paths.roulette /= chance;
@@ -207,10 +238,8 @@ impl Bounce<'_> {
 
     /// Applies `clamp_indirect` to light that has been scattered so many times.
     #[inline(always)]
-    fn clamped(&self, light: Vec3x8, scatterings: u32) -> Vec3x8 {
-        match self.settings.clamp_indirect.filter(|_| scatterings > 1) {
-            Some(most) => light * (splat(most) / max_component(light).fast_max(splat(most))),
-            None => light,
-        }
+    fn clamped(&self, light: Vec3x8, scatterings: u32x8) -> Vec3x8 {
+        let Some(most) = self.settings.clamp_indirect.map(splat) else { return light };
+        scatterings.gt(u32x8::splat(1)).select(light * (most / max_component(light).fast_max(most)), light)
     }
 }

@@ -24,6 +24,10 @@ crate::lanes! {
     /// What paths have only in scenes that need it.
     pub(super) struct Extras8 {
         pub sees_background: Mask8,
+        /// Going straight through a pane is no scattering, since shadow rays do it too. This counts the panes so far.
+        pub panes: u32x8,
+        /// How far behind the ray's origin the path last scattered.
+        pub behind: f32x8,
     }
 }
 

@@ -7,11 +7,14 @@ use crate::integrator::conventions::Conventions;
 use crate::integrator::{Context, Integrate};
 use crate::math::{Hit8, to_axes};
 use crate::medium::Interior8;
-use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Stream, Vec3x8, splat, u32x8};
-use crate::transport::{CameraRays, FIRST_FREE_DIMENSION, RayKind, Shadows};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Stream, Vec3x8, f32x8, splat, u32x8};
+use crate::transport::{CameraRays, FIRST_FREE_DIMENSION, Media, RayKind, Shadows};
 
 /// Packets that are traced and shaded together: enough to keep many rays in flight, and few enough to stay in cache.
 const CHUNK: usize = 256;
+
+/// How many panes a path may go through besides its scattering events.
+const MOST_PANES: u32 = 64;
 
 pub(crate) struct PathTracer;
 
@@ -19,6 +22,9 @@ pub(crate) struct PathTracer;
 pub(crate) struct Buffers {
     waves: [Wave; 2],
     hits: Vec<Hit8>,
+    unmatched: Vec<f32x8>,
+    media: Media,
+    interiors: Vec<Interior8>,
     shadows: Shadows,
     /// The lanes of each packet that had a path before this bounce.
     arrived: Vec<Mask8>,
@@ -36,8 +42,9 @@ impl Integrate for PathTracer {
         let conventions = Some(Conventions::new(scene, settings)).filter(Conventions::change_paths);
         let bounce = Bounce { scene, settings, lights: context.lights(), conventions };
         let [mut wave, mut next] = std::mem::take(&mut buffers.waves);
-        start(&mut wave, camera, &bounce);
-        for depth in 0..=settings.max_depth {
+        buffers.media.start(&context.tracer, &camera.rays, &mut buffers.interiors);
+        start(&mut wave, camera, &buffers.interiors, bounce.needs_extras());
+        for depth in 0..=settings.max_depth + MOST_PANES {
             next.clear();
             let (count, film) = (wave.rays.rays().len(), if depth == 0 { &camera.film[..] } else { &[] });
             // Even chunks leave no short one at the end.
@@ -57,7 +64,7 @@ impl Integrate for PathTracer {
 }
 
 /// Makes the first wave from the camera's rays.
-fn start(wave: &mut Wave, camera: &CameraRays, bounce: &Bounce) {
+fn start(wave: &mut Wave, camera: &CameraRays, interiors: &[Interior8], extras: bool) {
     wave.clear();
     for (packet, (rays, &sampler)) in (0..).zip(camera.rays.iter().zip(&camera.samplers)) {
         let paths = Path8 {
@@ -69,13 +76,11 @@ fn start(wave: &mut Wave, camera: &CameraRays, bounce: &Bounce) {
         };
         wave.rays.push(Mask8::ALL, rays);
         wave.paths.push(Mask8::ALL, &paths);
-        if !bounce.scene.solids.is_empty() {
-            wave.interiors.push(Mask8::ALL, &Interior8::ZERO);
-        }
-        if bounce.conventions.is_some() {
-            wave.extras.push(Mask8::ALL, &Extras8 { sees_background: Mask8::ALL });
+        if extras {
+            wave.extras.push(Mask8::ALL, &Extras8 { sees_background: Mask8::ALL, ..Lanes::ZERO });
         }
     }
+    interiors.iter().for_each(|interior| wave.interiors.push(Mask8::ALL, interior));
 }
 
 impl Buffers {
@@ -90,7 +95,11 @@ impl Buffers {
     ) {
         let (scene, depth) = (bounce.scene, chunk.depth);
         let kind = if depth == 0 { RayKind::Camera } else { RayKind::Scattered };
-        context.tracer.trace(kind, chunk.rays, &mut self.hits);
+        context.tracer.trace_noting(kind, chunk.rays, &mut self.hits, &mut self.unmatched);
+        for ((paths, hits), nearest) in chunk.paths.iter_mut().zip(&self.hits).zip(&self.unmatched) {
+            // Light that sampling finds to be in shadow must not arrive this way, so MIS is to give it no weight.
+            paths.pdf = nearest.le(hits.t).select(paths.pdf.fast_min(splat(1e-30)), paths.pdf);
+        }
         let mut hits = &mut self.hits[..];
         if depth > 0 && scene.materials.used_types > 1 {
             regroup(scene, &chunk, hits, &mut self.materials, &mut self.sorted);
@@ -102,10 +111,11 @@ impl Buffers {
                 *last = rays.live.select(*last, Hit8::none(rays));
             }
         }
+        self.media.resolve(&mut context.tracer, kind, chunk.rays, chunk.interiors, hits);
         self.shadows.reset(hits.len());
         self.arrived.clear();
         self.arrived.extend(chunk.rays.iter().map(|rays| rays.live));
-        bounce.run(context, &mut chunk, hits, &mut self.shadows);
+        bounce.run(context, &mut chunk, hits, (&self.media, &mut self.shadows));
         self.shadows.trace(&mut context.tracer, depth > 0 || scene.lights.powers.len() > 1);
 
         for (packet, light) in self.shadows.delivered() {

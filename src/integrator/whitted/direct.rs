@@ -64,6 +64,7 @@ impl Lighting<'_> {
         }
         let from_light = !source.extended && !conventions.softens();
         shadows.aim(index, &conventions.shadow_rays(hit, &incident, live, from_light), light);
+        shadows.immerse(index, hit, &incident);
     }
 
     /// Light from an environment, along directions that the BSDFs pick.

@@ -11,7 +11,9 @@ use crate::math::{Hit8, Ray8, map3, max_component, splat3};
 use crate::medium::Interior8;
 use crate::sampling::Sampler8;
 use crate::simd::{Compare, Lanes, Mask8, Stream, Vec2x8, Vec3x8, clamp, f32x8, splat, u32x8};
-use crate::transport::{CameraRays, FIRST_FREE_DIMENSION, Interaction8, RayKind, Shadows, Transport, background};
+use crate::transport::{
+    CameraRays, FIRST_FREE_DIMENSION, Interaction8, Media, RayKind, Shadows, Transport, background,
+};
 
 /// Packets that are shaded together.
 const CHUNK: usize = 128;
@@ -45,8 +47,6 @@ struct Batch<'a> {
     depth: u32,
     rays: &'a [Ray8],
     states: &'a [State8],
-    /// Empty if the scene has no solids.
-    interiors: &'a [Interior8],
     /// Empty except for camera rays.
     film: &'a [Vec2x8],
 }
@@ -95,6 +95,7 @@ pub(crate) struct Buffers {
     states: Vec<State8>,
     interiors: Vec<Interior8>,
     levels: Vec<Level>,
+    media: Media,
     shadows: Shadows,
     gathering: Gathering,
     /// Transmitted rays wait until all reflected ones are in the stream, so that neighbours there run alike.
@@ -112,38 +113,51 @@ impl Integrate for Whitted {
             |&sampler| State8 { sampler, share: splat(1.0), sees_background: Mask8::ALL, lineage: u32x8::splat(1) };
         states.clear();
         states.extend(camera.samplers.iter().map(start));
-        interiors.resize(if context.tracer.scene.solids.is_empty() { 0 } else { states.len() }, Interior8::ZERO);
-        let batch = Batch { depth: 0, rays: &camera.rays, states: &states, interiors: &interiors, film: &camera.film };
-        buffers.follow(context, batch, radiance);
+        buffers.media.start(&context.tracer, &camera.rays, &mut interiors);
+        let batch = Batch { depth: 0, rays: &camera.rays, states: &states, film: &camera.film };
+        buffers.follow(context, batch, &mut interiors, radiance);
         (buffers.states, buffers.interiors) = (states, interiors);
     }
 }
 
 impl Buffers {
-    fn follow(&mut self, context: &mut Context, batch: Batch, radiance: &mut [Vec3x8]) {
+    /// `interiors` is empty if the scene has no solids.
+    fn follow(&mut self, context: &mut Context, batch: Batch, interiors: &mut [Interior8], radiance: &mut [Vec3x8]) {
         let mut level = self.levels.pop().unwrap_or_default();
-        self.shade(context, batch, &mut level, radiance);
-        let Level { rays, states, interiors, radiance: gathered, .. } = &mut level;
+        self.shade(context, batch, interiors, &mut level, radiance);
+        let Level { rays, states, interiors: inner, radiance: gathered, .. } = &mut level;
         context.tracer.counts.bounce += rays.len() as u64;
         gathered.resize(rays.packets().len(), Vec3x8::ZERO);
-        let mut interiors = interiors.packets().chunks(CHUNK);
+        let mut inner = inner.packets_mut().chunks_mut(CHUNK);
         for ((rays, states), gathered) in
             rays.rays().chunks(CHUNK).zip(states.packets().chunks(CHUNK)).zip(gathered.chunks_mut(CHUNK))
         {
-            let interiors = interiors.next().unwrap_or_default();
-            self.follow(context, Batch { depth: batch.depth + 1, rays, states, interiors, film: &[] }, gathered);
+            self.follow(
+                context,
+                Batch { depth: batch.depth + 1, rays, states, film: &[] },
+                inner.next().unwrap_or_default(),
+                gathered,
+            );
         }
-        finish(context, batch, &level, radiance);
+        finish(context, batch, interiors, &level, radiance);
         self.levels.push(level);
     }
 
     /// Traces a batch, writes its own light to `radiance`, and fills `level` with its children.
     #[inline(never)]
-    fn shade(&mut self, context: &mut Context, batch: Batch, level: &mut Level, radiance: &mut [Vec3x8]) {
+    fn shade(
+        &mut self,
+        context: &mut Context,
+        batch: Batch,
+        interiors: &mut [Interior8],
+        level: &mut Level,
+        radiance: &mut [Vec3x8],
+    ) {
         let (scene, settings) = (context.tracer.scene, context.settings);
         let lighting = Lighting { scene, settings, conventions: Conventions::new(scene, settings) };
         let kind = if batch.depth == 0 { RayKind::Camera } else { RayKind::Specular };
         context.tracer.trace(kind, batch.rays, &mut level.hits);
+        self.media.resolve(&mut context.tracer, kind, batch.rays, interiors, &mut level.hits);
         level.links.clear();
         level.rays.clear();
         level.states.clear();
@@ -152,8 +166,8 @@ impl Buffers {
         if scene.lights.any_gathered {
             let random = |packet: usize| batch.states[packet].sampler.pair(light_dimension(sources.len()));
             let packets = batch.rays.iter().zip(&level.hits).enumerate();
-            let packets =
-                packets.map(|(packet, (rays, hits))| (rays, hits, batch.interiors.get(packet), random(packet)));
+            let packets = packets
+                .map(|(packet, (rays, hits))| (rays, hits, self.media.within(interiors, packet), random(packet)));
             self.gathering.run(context, &lighting, packets, last);
         }
         // Each light's rays start on a whole tile of packets, to keep them in step with the camera's.
@@ -170,7 +184,7 @@ impl Buffers {
                     continue;
                 }
                 let (hit, state) = (
-                    context.shader.interact(rays, &hits, batch.interiors.get(packet), Mask8::splat(last)),
+                    context.shader.interact(rays, &hits, self.media.within(interiors, packet), Mask8::splat(last)),
                     &batch.states[packet],
                 );
                 for (index, source) in sources.iter().enumerate() {
@@ -229,7 +243,7 @@ impl Buffers {
                 weight: branch.weight,
                 rays: lighting.conventions.spawn_rays(hit, branch.direction, live),
                 state: State8 { sampler: state.sampler.fork(which as u32), share, sees_background, lineage },
-                interiors: batch.interiors.get(packet).map(|_| hit.interior_towards(branch.direction)),
+                interiors: (!lighting.scene.solids.is_empty()).then(|| hit.interior_towards(branch.direction)),
             };
             recorder.rays(batch.depth + 1, lineage, &child.rays, branch.weight);
             if which == 0 { level.push(&child) } else { self.waiting.push(child) }
@@ -250,22 +264,21 @@ fn escaped(Lighting { scene, settings, .. }: &Lighting, batch: Batch, packet: us
 
 /// Adds the children's light to their parents', and applies what acts on a ray's whole colour.
 #[inline(never)]
-fn finish(context: &mut Context, batch: Batch, level: &Level, radiance: &mut [Vec3x8]) {
+fn finish(context: &mut Context, batch: Batch, interiors: &[Interior8], level: &Level, radiance: &mut [Vec3x8]) {
     for &Link { packet, first, live, weight } in &level.links {
         radiance[packet] += live.keep(weight * Stream::expand(&level.radiance, first, live));
     }
     let (settings, haze) = (context.settings, context.settings.depth_cue.filter(|_| batch.depth == 0));
-    if !settings.clamp_bounces && haze.is_none() && batch.interiors.is_empty() && !context.recorder.is_on() {
+    if !settings.clamp_bounces && haze.is_none() && interiors.is_empty() && !context.recorder.is_on() {
         return;
     }
     for (packet, (radiance, hits)) in radiance.iter_mut().zip(&level.hits).enumerate() {
         if settings.clamp_bounces {
             *radiance = map3(*radiance, |channel| clamp(channel, 0.0, 1.0));
         }
-        if let Some(share) = batch
-            .interiors
+        if let Some(share) = interiors
             .get(packet)
-            .and_then(|own| context.tracer.scene.solids.transmittance(own.top(), hits.found(), hits.t))
+            .and_then(|own| Media::transmittance(context.tracer.scene, own, &batch.rays[packet], hits))
         {
             *radiance *= share;
         }

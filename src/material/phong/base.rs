@@ -134,6 +134,7 @@ impl Phong8 {
 
 impl Material for Phong {
     type Wide = Phong8;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Phong8 {
         let facets = self.highlight == Highlight::TorranceSparrow;

@@ -26,6 +26,7 @@ crate::lanes! {
 
 impl Material for Conductor {
     type Wide = Conductor8;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Conductor8 {
         Conductor8 { base: self.base.wide(textures), ior: splat(self.ior), extinction: splat(self.extinction) }

@@ -29,6 +29,7 @@ crate::lanes! {
 
 impl Material for Dielectric {
     type Wide = Dielectric8;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Dielectric8 {
         Dielectric8 { base: self.base.wide(textures), ior: splat(self.ior), schlick: Mask8::splat(self.schlick) }

@@ -35,6 +35,7 @@ impl Translucent {
 
 impl Material for Translucent {
     type Wide = Translucent8;
+    const READS_MAPPING: bool = false;
 
     fn wide(&self, textures: &mut Textures) -> Translucent8 {
         Translucent8 { base: self.base.wide(textures), clarity: splat3(self.clarity()), ior: splat(self.ior) }
