@@ -2,15 +2,28 @@
 
 use std::path::Path;
 
-use hecs::World;
+use hecs::{Entity, World};
 
 use crate::diagnostic::{Error, Result};
 use crate::flat::FlatScene;
 use crate::flatten::{Work, flatten};
 use crate::image::Picture;
+use crate::math::Hit8;
 use crate::registry::{LoadOptions, Loaded, Loading, Registry, Stage};
 use crate::render::{Progress, RenderOptions, Renderer};
-use crate::scene::{Time, animate, propagate_transforms};
+use crate::scene::{self, Generated, Known, MeshRef, Name, Parent, PartNames, Time, animate, propagate_transforms};
+
+/// What a ray has hit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// The entity with the mesh or the shape.
+    pub entity: Entity,
+    /// The name of that part of its mesh, such as an OBJ file's `o`; or else its own, or its nearest named ancestor's.
+    pub name: Option<String>,
+    /// The triangle's number in the entity's own mesh.
+    pub triangle: Option<u32>,
+}
 
 /// A scene to edit and render. Each [`update`](Self::update) redoes only what has changed since the last.
 #[derive(Default)]
@@ -73,15 +86,51 @@ impl Scene {
     /// Runs the systems for [`time`](Self::time), and flattens the world.
     ///
     /// # Errors
-    /// If parents form a cycle, a reference leads nowhere, a limit is passed, or a shape or a camera has a value that
+    /// If a system fails, parents form a cycle, a reference leads nowhere, a limit is passed, or a shape or a camera has a value that
     /// scene files may not, such as a negative radius.
     pub fn update(&mut self) -> Result<&FlatScene> {
-        animate(&mut self.world, self.time)?;
-        self.registry.run(Stage::Animate, &mut self.world, self.time);
-        propagate_transforms(&mut self.world)?;
-        self.registry.run(Stage::Placed, &mut self.world, self.time);
+        self.run_systems()?;
         self.work = flatten(&self.world, &self.registry.flatteners, &mut self.flat)?;
         Ok(&self.flat)
+    }
+
+    fn run_systems(&mut self) -> Result<()> {
+        let (world, time) = (&mut self.world, self.time);
+        if !self.registry.has_systems() {
+            return animate(world, time).and_then(|()| propagate_transforms(world));
+        }
+        scene::clear_generated(world);
+        // Systems must find the entities in one order, whether or not this is the first update.
+        scene::give_global_transforms(world);
+        animate(world, time)?;
+        let mut known = Known::of(world);
+        for stage in [Stage::Animate, Stage::Placed] {
+            for system in self.registry.systems(stage) {
+                let (outcome, new) = (system(world, time), known.newcomers(world));
+                new.iter().for_each(|&entity| _ = world.insert_one(entity, Generated));
+                outcome.map_err(|error| error.context(format!("at frame {}", time.frame)))?;
+                new.iter().try_for_each(|&entity| scene::animate_one(world, entity, time))?;
+                if stage == Stage::Placed && !new.is_empty() {
+                    propagate_transforms(world)?;
+                }
+            }
+            if stage == Stage::Animate {
+                propagate_transforms(world)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What one lane of `hits` has hit, where [`FlatScene::closest_hits`] has traced the last update.
+    pub fn identify(&self, hits: &Hit8, lane: usize) -> Option<Identity> {
+        let (object, triangle) = self.flat.locate(hits, lane)?;
+        let (world, entity) = (&self.world, Entity::from_bits(self.flat.entity_bits(object)?)?);
+        let owner = world.get::<&MeshRef>(entity).map_or(entity, |shared| shared.0);
+        let part = world.get::<&PartNames>(owner).ok().and_then(|names| Some(names.of(triangle?)?.to_owned()));
+        let line = std::iter::successors(Some(entity), |&own| Some(world.get::<&Parent>(own).ok()?.0));
+        let name = part
+            .or_else(|| line.take(scene::MAX_NESTING).find_map(|own| Some(world.get::<&Name>(own).ok()?.0.clone())));
+        Some(Identity { entity, name, triangle })
     }
 
     /// As [`update`](Self::update), keeping nothing of the last one. Refitted trees get their full speed back.

@@ -41,6 +41,7 @@ pub mod image;
 pub mod camera;
 mod denoise;
 pub mod shape;
+
 pub mod texture;
 
 pub mod light;
@@ -76,7 +77,7 @@ pub mod session;
 pub mod cli;
 
 pub use diagnostic::{Error, Result};
-pub use engine::Scene;
+pub use engine::{Identity, Scene};
 pub use flatten::Work;
 pub use hecs;
 pub use registry::Registry;
@@ -97,12 +98,12 @@ pub mod prelude {
     pub use crate::math::{Transform, Vec2, Vec3};
     pub use crate::render::{Progress, RenderOptions, Renderer};
     pub use crate::scene::{
-        Animation, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent, Time,
-        Visibility, World,
+        Animation, Attributes, Dynamic, Ease, Entity, Hidden, Keyframes, MaterialRef, MeshRef, Motion, Name, Parent,
+        Time, Visibility, World,
     };
     pub use crate::session::{Request, Session};
     pub use crate::settings::{Integrator, RenderSettings};
     pub use crate::shape::{Cylinder, Mesh, Plane, Sphere};
-    pub use crate::texture::{Checker, ImageTexture, Noise, Paint};
+    pub use crate::texture::{AttributeRef, AttributeTexture, Checker, ImageTexture, Noise, Paint};
     pub use crate::{Registry, Scene};
 }

@@ -3,6 +3,7 @@
 use super::args::SceneArgs;
 use super::stats::megabytes;
 use super::terminal::{Outcome, load, print, tell};
+use super::values::MAX_FRAMES;
 use crate::diagnostic::{printable, shown};
 use crate::params::Choice;
 use crate::registry::Registry;
@@ -18,6 +19,7 @@ pub(super) struct CheckArgs {
 pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> Outcome {
     let mut session = args.session(registry, Request::default());
     load(&mut session)?;
+    session.check_keyframes(&(0..=MAX_FRAMES - 1))?;
     session.update(0)?;
     let scene = &session.scene;
     session.darkness_warning(scene.flat().views()).inspect(|warning| tell(warning.as_warning()));

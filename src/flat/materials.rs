@@ -24,6 +24,8 @@ pub(crate) struct Materials {
     pub used_types: usize,
     /// Whether any is of the courses' Phong family.
     pub any_course: bool,
+    /// The types that have a [revision](crate::material::Material::revision), and the highest of each.
+    pub revisions: Vec<(String, u32)>,
     pub normal_maps: Sparse<Paint8>,
     /// The first channel is the height, and the mask says whether slopes are measured in local space.
     pub bump_maps: Sparse<(Paint8, Mask8)>,

@@ -3,6 +3,7 @@
 mod aim;
 mod lights;
 mod materials;
+mod revisions;
 mod scene;
 mod sparse;
 mod view;

@@ -17,6 +17,8 @@ pub struct FlatScene {
     pub(crate) lights: Lights,
     pub(crate) textures: Textures,
     pub(crate) views: Vec<View>,
+    /// Whether a material or a texture reads the surfaces' mapping, or a mesh has vertex colours.
+    pub(crate) is_mapped: bool,
 }
 
 /// How much a flattened scene holds.
@@ -70,6 +72,14 @@ impl FlatScene {
         self.geometry.objects.list.get(object as usize).map(|object| object.entity)
     }
 
+    /// The object that one lane of `hits` has hit, and the triangle's number in its own mesh if it is one.
+    pub(crate) fn locate(&self, hits: &Hit8, lane: usize) -> Option<(u32, Option<u32>)> {
+        let one = Some(hits.found() & Mask8::from_bits(1 << lane)).filter(|one| one.any())?;
+        let object = self.geometry.objects_hit(hits, one).to_array()[lane];
+        let part = self.geometry.meshes.parts.get(object as usize);
+        Some((object, part.map(|part| hits.primitive.to_array()[lane] - part.first_triangle)))
+    }
+
     /// As [`Trace::closest_hits`](crate::query::Trace::closest_hits), against every object as if it were solid.
     pub fn closest_hits(&self, rays: &[Ray8], hits: &mut Vec<Hit8>, schedule: Schedule, hooks: Option<&mut dyn Hooks>) {
         self.geometry.closest_hits(rays, hits, schedule, hooks);
@@ -80,10 +90,11 @@ impl FlatScene {
         self.geometry.any_hits(rays, blocked, schedule, hooks);
     }
 
-    /// Describes the points that rays of length 1 hit, before any normal or bump map. There must be at least one.
+    /// Describes the points that rays of length 1 hit, texture coordinates included, before any normal or bump map.
+    /// There must be at least one.
     #[inline]
     pub fn describe(&self, rays: &Ray8, hits: &Hit8, surface: &mut Surface8) {
-        self.geometry.describe(rays, hits, self.is_painted(), surface);
+        self.geometry.describe(rays, hits, true, surface);
     }
 
     /// Whether anything but a camera moves while the shutter is open.
@@ -94,11 +105,5 @@ impl FlatScene {
     /// Whether there is no light, no environment and no emitter.
     pub fn is_dark(&self) -> bool {
         self.lights.sources.is_empty() && self.lights.emissions.is_empty() && self.lights.ambient == Vec3::zero()
-    }
-
-    /// Whether any surface has a texture or vertex colours.
-    #[inline(always)]
-    pub(crate) fn is_painted(&self) -> bool {
-        !self.textures.is_empty() || self.geometry.meshes.colored
     }
 }

@@ -28,7 +28,6 @@ pub struct Work {
 pub(crate) struct Draft {
     pub(super) scene: FlatScene,
     pub(super) work: Work,
-    pub(super) textured_world: bool,
     pub(super) radius: Option<f32>,
     pub(super) old_shapes: Vec<Box<dyn ShapeGroup>>,
     /// By entity id: the number of the entity's own material, or 0, which is the default material's.

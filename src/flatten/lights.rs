@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::flat::Source;
 use crate::light::{AmbientLight, Environment, Light, LightTable, PlacedEnvironment};
 use crate::math::{Transform, Vec3, splat3};
-use crate::scene::GlobalTransform;
+use crate::scene::{GlobalTransform, label};
 use crate::simd::{Lanes, Table, Vec2x8};
 
 impl Draft {
@@ -36,7 +36,9 @@ pub(crate) fn flatten_lights<L: Light>(world: &World, draft: &mut Draft) -> Resu
                 draft.scene.lights.motions.set(draft.scene.lights.powers.len() as u32, splat3(place.motion));
             }
             draft.scene.lights.distant.extend(L::DISTANT.then_some(draft.scene.lights.powers.len()));
-            draft.add_source(entity, table.push(&light.wide(&place.transform)), light.power(radius), L::EXTENDED);
+            let mut wide = light.wide(&place.transform);
+            light.link(&mut wide, &mut draft.scene.textures).map_err(|error| error.context(label(world, entity)))?;
+            draft.add_source(entity, table.push(&wide), light.power(radius), L::EXTENDED);
         }
         draft.scene.lights.add_group(LightTable::<L>(table));
     }

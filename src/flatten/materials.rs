@@ -18,14 +18,17 @@ pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: 
     let mut query = world.query::<(Entity, &M)>();
     let mut found: Vec<_> = query.iter().collect();
     found.sort_by_key(|(entity, _)| entity.id());
-    let (scene, mut table) = (&mut draft.scene, Table::default());
+    let (scene, mut table, mut revision) = (&mut draft.scene, Table::default(), 0);
     if TypeId::of::<M>() == TypeId::of::<Diffuse>() {
         table.push(&M::default().wide(&mut scene.textures));
     }
     let slots = found.last().map_or(0, |(entity, _)| entity.id() as usize + 1);
     draft.material_numbers.resize(slots.max(draft.material_numbers.len()), 0);
     for (entity, material) in found {
-        let number = scene.materials.count() as u32 + table.push(&material.wide(&mut scene.textures));
+        let mut wide = material.wide(&mut scene.textures);
+        material.link(&mut wide, &mut scene.textures).map_err(|error| error.context(label(world, entity)))?;
+        let number = scene.materials.count() as u32 + table.push(&wide);
+        revision = revision.max(material.revision());
         if std::mem::replace(&mut draft.material_numbers[entity.id() as usize], number) != 0 {
             return Err(Error::new(format!("{} has more than one material", label(world, entity))));
         }
@@ -42,6 +45,9 @@ pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: 
     }
     if !table.is_empty() {
         let end = (scene.materials.count() + table.len()) as u32;
+        let name = std::any::type_name::<M>().rsplit("::").next().unwrap_or_default();
+        scene.materials.revisions.extend((revision > 0).then(|| (name.to_lowercase().replace(' ', ""), revision)));
+        scene.is_mapped |= M::READS_MAPPING;
         scene.materials.any_course |= R::IS_COURSE;
         scene.materials.groups.push((Box::new(MaterialTable::<M, R>::new(table)), end));
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use hecs::{Entity, Or, World};
 
+use super::attributes::link_textures;
 use super::draft::{Draft, visible};
 use super::mesh_emitters::add_triangle_emitters;
 use super::objects::ObjectWriter;
@@ -68,8 +69,10 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
         }
     }
     new.smooth = new.meshes.iter().any(|mesh| mesh.normals().is_some());
-    new.colored = new.meshes.iter().any(|mesh| mesh.colors().is_some());
+    draft.scene.is_mapped |= new.meshes.iter().any(|mesh| mesh.colors().is_some());
     trees::update(&mut new, old, &draft.scene.geometry.objects, &mut draft.work);
     draft.scene.geometry.meshes = new;
+    // Weighing the emitters reads their textures.
+    link_textures(world, draft)?;
     add_triangle_emitters(&writer.emitters, draft)
 }

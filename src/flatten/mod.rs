@@ -4,6 +4,7 @@
 //! what it was built from is unchanged, and refitted if only positions have moved. Every choice is made from the world
 //! as it is, and hits do not depend on a tree's shape, so an update renders exactly as a fresh build does.
 
+mod attributes;
 mod cameras;
 mod draft;
 mod lights;

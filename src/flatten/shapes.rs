@@ -25,7 +25,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     }
     let (first_object, first_emitter) =
         (draft.scene.geometry.objects.list.len() as u32, draft.scene.lights.emissions.len());
-    let (mut writer, mut placed) = (ObjectWriter::new(world), large_vec(found.len()));
+    let (mut writer, mut placed, mut baked) = (ObjectWriter::new(world), large_vec(found.len()), Vec::new());
     draft.scene.geometry.objects.list.reserve(found.len());
     for (entity, place, (shape, material)) in found {
         shape.check_rules().map_err(|error| error.context(label(world, entity)))?;
@@ -35,8 +35,8 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
                 continue;
             }
             // Textures are laid out in the shape's own space, which baking the transform in would lose.
-            if let Some(baked) = shape.transformed(&transform).filter(|_| !draft.textured_world) {
-                (shape, transform) = (baked, Transform::IDENTITY);
+            if let Some(moved) = shape.transformed(&transform).filter(|_| !draft.scene.is_mapped) {
+                baked.push((placed.len() as u32, std::mem::replace(&mut shape, moved), std::mem::take(&mut transform)));
             }
         }
         writer.add(draft, entity, (&transform, motion, place.visibility), material)?;
@@ -50,13 +50,14 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
     }
     add_lights(&writer.emitters, &placed, first_object, draft);
 
-    let unchanged =
-        |old: &dyn ShapeGroup| (old as &dyn Any).downcast_ref::<Shapes<S>>().is_some_and(|old| old.placed == placed);
+    let unchanged = |old: &dyn ShapeGroup| {
+        (old as &dyn Any).downcast_ref::<Shapes<S>>().is_some_and(|old| old.placed == placed && old.baked == baked)
+    };
     let group = match draft.old_shapes.iter().position(|old| unchanged(&**old)) {
         Some(at) => draft.old_shapes.swap_remove(at),
         None => {
             draft.work.shape_trees_built += 1;
-            Box::new(Shapes { tree: ShapeBvh::new(&placed), placed })
+            Box::new(Shapes { tree: ShapeBvh::new(&placed), placed, baked })
         }
     };
     draft.scene.geometry.shapes.push((group, first_object));

@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::draft::{Draft, Work};
-use super::{cameras, lights, materials, meshes, solids};
+use super::{attributes, cameras, lights, materials, meshes, solids};
 use crate::diagnostic::Result;
 use crate::flat::FlatScene;
 use crate::light::Emissive;
@@ -30,7 +30,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     run(&systems.materials, &mut draft)?;
     materials::flatten_surface_maps(world, &mut draft)?;
     let mut emitters = world.query::<&Emissive>();
-    draft.textured_world =
+    draft.scene.is_mapped |=
         !draft.scene.textures.is_empty() || emitters.iter().any(|own| own.radiance.texture.is_some());
     meshes::flatten_meshes(world, old.meshes, &mut draft)?;
     run(&systems.shapes, &mut draft)?;
@@ -38,6 +38,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     solids::flatten_solids(&mut draft);
     run(&systems.lights, &mut draft)?;
     lights::finish(world, &mut draft);
+    attributes::link_textures(world, &mut draft)?;
     run(&systems.cameras, &mut draft)?;
     cameras::finish(world, &systems.attachers, &mut draft)?;
     *scene = draft.scene;

@@ -32,7 +32,6 @@ pub(crate) struct Meshes {
     pub merged: Option<TriangleBvh>,
     pub instances: Option<InstanceBvh>,
     pub smooth: bool,
-    pub colored: bool,
 }
 
 impl Meshes {

@@ -81,6 +81,12 @@ impl Objects {
         ))
     }
 
+    /// The ids of eight objects' entities, which are the low halves of their bits.
+    #[inline(always)]
+    pub fn entities(&self, objects: u32x8) -> u32x8 {
+        self.field(objects, |object| object.entity as u32)
+    }
+
     /// The rows in `placements` of eight objects; `None` if they are all in world coordinates.
     #[inline(always)]
     pub fn placed(&self, objects: u32x8) -> Option<u32x8> {

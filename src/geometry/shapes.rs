@@ -6,7 +6,7 @@ use super::Objects;
 use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform, Vec3, length, max_component};
 use crate::query::{Hooks, Pass, Placed, Schedule, ShapeBvh};
 use crate::shape::Shape;
-use crate::simd::{Compare, Lanes, Vec3x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, splat, u32x8};
 
 /// How a batch is to be traced.
 pub(crate) struct Request<'a> {
@@ -46,6 +46,26 @@ pub(crate) struct Shapes<S: Shape> {
     /// What the tree was built from, to tell whether the next frame can keep it.
     pub placed: Vec<Placed<S>>,
     pub tree: ShapeBvh<S>,
+    /// The shapes whose transforms have been worked into them, in order: each one's number, and both as they were.
+    pub baked: Vec<(u32, S, Transform)>,
+}
+
+impl<S: Shape> Shapes<S> {
+    /// Maps the points of baked shapes in the spaces that they had. Only queries and AOVs come here, since nothing is
+    /// baked where materials read the mapping.
+    #[cold]
+    fn map_unbaked(&self, shapes: u32x8, moved: Vec3x8, surface: &mut Surface8) {
+        for (number, lanes) in Mask8::ALL.groups(shapes) {
+            let Ok(found) = self.baked.binary_search_by_key(&number, |own| own.0) else { continue };
+            let (_, shape, transform) = &self.baked[found];
+            let (wide, to_world) = (shape.wide(), transform.wide());
+            let patch = S::patch(&wide, to_world.inverse().0.point(moved));
+            let (uv, tangents) = S::mapping(&wide, &patch);
+            surface.uv.assign_where(lanes, &uv);
+            surface.tangents.assign_where(lanes, &tangents.map(|tangent| to_world.vector(tangent)));
+            surface.local.assign_where(lanes, &patch.position);
+        }
+    }
 }
 
 impl<S: Shape> ShapeGroup for Shapes<S> {
@@ -72,6 +92,11 @@ impl<S: Shape> ShapeGroup for Shapes<S> {
         if mapped {
             (surface.uv, surface.tangents) = S::mapping(&wide, &patch);
             (surface.local, surface.color) = (patch.position, Vec3x8::one());
+            (surface.entity, surface.triangle, surface.weights) =
+                (objects.entities(surface.object), u32x8::ZERO, Lanes::ZERO);
+            if !self.baked.is_empty() {
+                self.map_unbaked(shapes, patch.position, surface);
+            }
         }
         if let Some(rows) = placed {
             let place = objects.placements.gather(rows);

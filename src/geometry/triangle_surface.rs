@@ -117,7 +117,8 @@ impl Meshes {
             smoothen(surface, corners, normals, weights);
         }
         if mapped {
-            surface.local = blend(local, weights);
+            (surface.local, surface.weights) = (blend(local, weights), Vec2x8::new(u, v));
+            (surface.entity, surface.triangle) = (objects.entities(parts), u32x8::new(located.map(|own| own.1 as u32)));
             map(surface, &located, corners, weights);
         }
         plain.filter(|_| !smooth)

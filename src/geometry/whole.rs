@@ -75,7 +75,8 @@ impl Geometry {
     #[inline]
     pub fn describe(&self, rays: &Ray8, hits: &Hit8, mapped: bool, surface: &mut Surface8) -> Option<Plane8> {
         let live = hits.found();
-        if let Some(rows) = self.planes.get().filter(|_| (live & !hits.instance.equals(u32x8::ZERO)).none()) {
+        if let Some(rows) = self.planes.get().filter(|_| !mapped && (live & !hits.instance.equals(u32x8::ZERO)).none())
+        {
             let (rows, triangles) = (rows.as_flattened(), live.fill(hits.primitive).to_array());
             let (planes, objects) = Plane8::from_rows(per_lane(
                 #[inline(always)]

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{Environment, Incident8, Light};
 use crate::math::{Transform, normalize};
 use crate::simd::{Compare, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+use crate::texture::Textures;
 
 pub(crate) trait LightGroup: Send + Sync {
-    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8;
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, textures: &Textures) -> Incident8;
 
     /// For lights that rays can hit: the pdf with which `illuminate` picks these directions from these points.
     fn pdf(&self, _rows: u32x8, _points: &Vec3x8, _directions: &Vec3x8) -> f32x8 {
@@ -23,8 +24,11 @@ pub(crate) trait LightGroup: Send + Sync {
 pub(crate) struct LightTable<L: Light>(pub Table<L::Wide>);
 
 impl<L: Light> LightGroup for LightTable<L> {
-    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8 {
-        L::illuminate(&self.0.gather(rows), *points, *random)
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, textures: &Textures) -> Incident8 {
+        let lights = self.0.gather(rows);
+        let mut incident = L::illuminate(&lights, *points, *random);
+        L::paint(&lights, &mut incident, textures);
+        incident
     }
 }
 
@@ -51,7 +55,7 @@ impl PlacedEnvironment {
 }
 
 impl LightGroup for PlacedEnvironment {
-    fn illuminate(&self, _: u32x8, _: &Vec3x8, random: &Vec2x8) -> Incident8 {
+    fn illuminate(&self, _: u32x8, _: &Vec3x8, random: &Vec2x8, _: &Textures) -> Incident8 {
         let direction = self.environment.sample(*random).unwrap_or(Vec3x8::unit_y());
         let (radiance, density) = self.environment.radiance_and_density(direction);
         let light = density.gt(0.0).keep(radiance / density);

@@ -1,8 +1,10 @@
 //! The traits for lights and environments.
 
+use crate::diagnostic::Result;
 use crate::math::{Transform, Vec3, length};
 use crate::params::Element;
 use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8, splat};
+use crate::texture::Textures;
 
 /// A light that rays cannot hit.
 pub trait Light: Element {
@@ -18,8 +20,23 @@ pub trait Light: Element {
     /// This light, placed in the world, in all eight lanes.
     fn wide(&self, transform: &Transform) -> Self::Wide;
 
+    /// Finishes [`wide`](Self::wide)'s work, where that needs textures or can fail.
+    ///
+    /// # Errors
+    /// End the scene's update, with the entity's name in front of them.
+    fn link(&self, wide: &mut Self::Wide, textures: &mut Textures) -> Result<()> {
+        let _ = (wide, textures);
+        Ok(())
+    }
+
     /// The light that reaches eight points if nothing is in the way.
     fn illuminate(lights: &Self::Wide, points: Vec3x8, random: Vec2x8) -> Incident8;
+
+    /// Applies textures to what [`illuminate`](Self::illuminate) has returned: see [`Paint8::at`](crate::texture::Paint8::at).
+    #[inline(always)]
+    fn paint(lights: &Self::Wide, incident: &mut Incident8, textures: &Textures) {
+        let _ = (lights, incident, textures);
+    }
 
     /// Roughly the power that it gives to a scene of this radius. Half of the picks of path tracing go by it.
     fn power(&self, scene_radius: f32) -> f32;

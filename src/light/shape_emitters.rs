@@ -7,6 +7,7 @@ use crate::math::{Frame8, Ray8, Transform, Transform8, Vec3, dot, length, max_co
 use crate::sampling::uniform_cone;
 use crate::shape::Shape;
 use crate::simd::{Compare, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+use crate::texture::Textures;
 
 crate::lanes! {
     struct Ball8 {
@@ -57,7 +58,7 @@ fn cone_pdf(drop: f32x8, stretch: f32x8, determinant: f32x8) -> f32x8 {
 }
 
 impl<S: Shape> LightGroup for ShapeEmitters<S> {
-    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8 {
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, _: &Textures) -> Incident8 {
         let (shapes, ball) = self.0.gather(rows);
         let (to_local, determinant) = ball.to_world.inverse();
         let origin = to_local.point(*points);

@@ -3,6 +3,7 @@
 use super::{Incident8, LightGroup};
 use crate::math::{cross, dot, length, max_component};
 use crate::simd::{Compare, Lanes, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
+use crate::texture::Textures;
 
 crate::lanes! {
     struct Triangle8 {
@@ -45,7 +46,7 @@ impl TriangleEmitters {
 }
 
 impl LightGroup for TriangleEmitters {
-    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8) -> Incident8 {
+    fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, _: &Textures) -> Incident8 {
         let Triangle8 { corner, edges, radiance, side, error } = self.0.gather(rows);
         let ([u, v], doubled_area) = (Self::point(random), cross(edges[0], edges[1]));
         let way = Incident8::from_point(corner + edges[0] * u + edges[1] * v, *points);

@@ -26,7 +26,8 @@ crate::lanes! {
         pub last_bounce: Mask8,
         /// The object's number in the flattened scene.
         pub object: u32x8,
-        /// Texture coordinates, with v = 0 at an image's top. This and the rest are set only in scenes that use them.
+        /// Texture coordinates, with v = 0 at an image's top. This and the rest are set for all who read them: see
+        /// [`READS_MAPPING`](crate::material::Material::READS_MAPPING).
         pub uv: Vec2x8,
         /// How the position changes with u and with v.
         pub tangents: [Vec3x8; 2],
@@ -34,6 +35,12 @@ crate::lanes! {
         pub local: Vec3x8,
         /// The vertex colour; white if there is none.
         pub color: Vec3x8,
+        /// The id of the object's entity.
+        pub entity: u32x8,
+        /// The triangle's number in its own mesh; 0 on other shapes.
+        pub triangle: u32x8,
+        /// The weights of that triangle's second and third corner.
+        pub weights: Vec2x8,
     }
 }
 

@@ -4,6 +4,7 @@
 //! `raypack types` and its "did you mean" hints from that one declaration.
 
 mod choice;
+mod data_file;
 mod element;
 mod param;
 pub mod rule;
@@ -11,6 +12,7 @@ pub mod rule;
 use std::any::{Any, TypeId};
 
 pub use choice::Choice;
+pub use data_file::DataFile;
 pub use element::Element;
 pub use param::{Param, Parameter};
 
@@ -97,6 +99,11 @@ impl Value {
 pub trait Resolver {
     /// The thing of the `wanted` type that `value` names, or `None` if this resolver has no such type.
     fn resolve(&mut self, wanted: TypeId, value: &Value) -> Option<Result<Box<dyn Any>>>;
+
+    /// Whether the values are blends of keyframes, which whole numbers take the nearest of.
+    fn is_between_keys(&self) -> bool {
+        false
+    }
 }
 
 /// Resolves nothing.
@@ -109,7 +116,9 @@ impl Resolver for () {
 impl dyn Resolver + '_ {
     /// The `T` that `value` names.
     pub fn named<T: Any>(&mut self, value: &Value) -> Result<T> {
-        let refusal = || Error::at(value.span.clone(), "a texture or a file cannot be given here, only numbers");
+        let refusal = || {
+            Error::at(value.span.clone(), "a texture, a file, a mesh or an entity cannot be given here, only numbers")
+        };
         self.try_named(value).unwrap_or_else(|| Err(refusal()))
     }
 

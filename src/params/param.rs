@@ -1,5 +1,7 @@
 //! Reading single parameters.
 
+use std::collections::BTreeMap;
+
 use super::{Data, Resolver, Value};
 use crate::diagnostic::Result;
 use crate::math::{Vec2, Vec3};
@@ -66,7 +68,8 @@ params! {
         Data::Number(number) if (number as f32).is_finite() => Ok(number as f32),
         _ => Err(value.expected("a finite number")),
     }, |number| Some((number + 0.0).to_string()); // Adding 0 turns -0 into 0.
-    u32: "whole number", |value, _| match value.data {
+    u32: "whole number", |value, resolver| match value.data {
+        Data::Number(number) if resolver.is_between_keys() => Ok(number.round() as u32),
         Data::Number(number) if f64::from(number as u32) == number => Ok(number as u32),
         _ => Err(value.expected("a whole number from 0 to 4294967295")),
     }, |number| Some(number.to_string());
@@ -109,6 +112,16 @@ impl<T: Param> Param for Vec<T> {
 
     fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
         value.list()?.iter().map(|item| T::read(item, resolver)).collect()
+    }
+}
+
+impl<T: Param> Param for BTreeMap<String, T> {
+    fn kind() -> String {
+        format!("table of {}", T::kind())
+    }
+
+    fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
+        value.table()?.iter().map(|entry| Ok((entry.key.clone(), T::read(&entry.value, resolver)?))).collect()
     }
 }
 

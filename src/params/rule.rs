@@ -30,6 +30,13 @@ impl Numbers for Vec3 {
     }
 }
 
+impl<T: Numbers, const N: usize> Numbers for [T; N] {
+    fn all(&self, test: impl Fn(f32) -> bool) -> bool {
+        let test: &dyn Fn(f32) -> bool = &test;
+        self.iter().all(|value| value.all(test))
+    }
+}
+
 impl<T: Numbers> Numbers for Option<T> {
     fn all(&self, test: impl Fn(f32) -> bool) -> bool {
         self.as_ref().is_none_or(|value| value.all(test))

@@ -27,6 +27,7 @@ impl Registry {
             .texture::<texture::ImageTexture>("image")
             .texture::<texture::Checker>("checker")
             .texture::<texture::Noise>("noise")
+            .texture::<texture::AttributeTexture>("attribute")
             .light::<light::PointLight>("point_light")
             .light::<light::SpotLight>("spot_light")
             .light::<light::DirectionalLight>("directional_light")
@@ -44,5 +45,6 @@ impl Registry {
             .component::<material::Cutout>("cutout")
             .component::<scene::Motion>("motion")
             .component::<scene::Visibility>("visibility")
+            .component::<scene::Attributes>("attributes")
     }
 }

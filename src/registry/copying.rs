@@ -7,18 +7,19 @@ use hecs::{Entity, EntityBuilderClone};
 use super::Loading;
 use super::types::{Copier, copy};
 use crate::diagnostic::{Error, Result};
-use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, Subject, Transform};
+use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, PartNames, Subject, Transform};
 use crate::shape::Mesh;
 
 /// How many entities copying may add to a scene, which a few small files could otherwise make astronomical.
 const MAX_COPIED: usize = 1_000_000;
 
 /// The components that are not registered types.
-const OWN: [Copier; 10] = [
+const OWN: [Copier; 11] = [
     copy::<Mesh>,
     copy::<Transform>,
     copy::<Subject>,
     copy::<Name>,
+    copy::<PartNames>,
     copy::<Parent>,
     copy::<MaterialRef>,
     copy::<MeshRef>,
@@ -29,19 +30,21 @@ const OWN: [Copier; 10] = [
 
 impl Loading<'_> {
     /// Spawns `count` copies of a group of entities. References within the group lead to the same copy, and meshes
-    /// become instances. Returns `None`, having spawned nothing, if a component's type is not known to the registry.
+    /// become instances. Returns `None`, having spawned nothing, if a component's type is not known to the registry,
+    /// or has a parameter that names an entity.
     ///
     /// # Errors
     /// Past the limit of a million copied entities.
     pub fn duplicate(&mut self, group: &[Entity], count: usize) -> Result<Option<Vec<Vec<Entity>>>> {
-        let (world, copiers) = (&mut *self.world, self.registry.types.iter().map(|known| known.copy).chain(OWN));
+        let copyable = self.registry.types.iter().filter(|known| count > 0 && !known.names_entities());
+        let (world, copiers): (_, Vec<_>) = (&mut *self.world, copyable.map(|known| known.copy).chain(OWN).collect());
         let copied = self.copied.saturating_add(group.len().saturating_mul(count));
         if copied > MAX_COPIED {
             return Err(Error::new(format!("repeated models are past the limit of {MAX_COPIED} entities")));
         }
         let pattern_of = |&entity: &Entity| {
             let (original, mut pattern) = (world.entity(entity).ok()?, EntityBuilderClone::new());
-            copiers.clone().for_each(|copy| copy(original, &mut pattern));
+            copiers.iter().for_each(|copy| copy(original, &mut pattern));
             (pattern.component_types().count() == original.len()).then(|| pattern.build())
         };
         let Some(patterns) = group.iter().filter(|_| count > 0).map(pattern_of).collect::<Option<Vec<_>>>() else {

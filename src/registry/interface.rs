@@ -10,9 +10,28 @@ use super::{Stage, Type};
 use crate::diagnostic::{Error, Result, Source};
 use crate::flatten::Systems;
 use crate::image::Image;
+use crate::params::DataFile;
 use crate::scene::Time;
 
-type System = Arc<dyn Fn(&mut World, Time) + Send + Sync>;
+pub(crate) type System = Arc<dyn Fn(&mut World, Time) -> Result<()> + Send + Sync>;
+
+/// What a system returns: nothing, or a [`Result`] whose error ends the update.
+pub trait SystemResult {
+    /// The error, if there is one.
+    fn into_result(self) -> Result<()>;
+}
+
+impl SystemResult for () {
+    fn into_result(self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl SystemResult for Result<()> {
+    fn into_result(self) -> Result<()> {
+        self
+    }
+}
 
 /// The types, systems and formats that scenes can use. [`Registry::default`] has all the built-in ones.
 ///
@@ -109,6 +128,7 @@ pub struct Loading<'a> {
     /// includes other files divides their light by it.
     pub white: f32,
     pub(super) images: HashMap<PathBuf, Arc<Image>>,
+    pub(super) data_files: HashMap<PathBuf, DataFile>,
     pub(super) depth: usize,
     pub(super) includes: usize,
     pub(super) copied: usize,

@@ -10,6 +10,7 @@ use super::{LoadOptions, Loaded, Loading, Registry, SceneFile};
 use crate::diagnostic::{Error, Result, Source};
 use crate::files;
 use crate::image::Image;
+use crate::params::DataFile;
 
 /// How many warnings are kept. A file with more has one fault many times over.
 const MAX_WARNINGS: usize = 20;
@@ -21,7 +22,18 @@ const MAX_INCLUDES: usize = 10_000;
 impl<'a> Loading<'a> {
     /// Prepares to load into `world`.
     pub fn new(world: &'a mut World, registry: &'a Registry, options: &'a LoadOptions, loaded: &'a mut Loaded) -> Self {
-        Self { world, registry, options, loaded, white: 1.0, images: HashMap::new(), depth: 0, includes: 0, copied: 0 }
+        Self {
+            world,
+            registry,
+            options,
+            loaded,
+            white: 1.0,
+            images: HashMap::new(),
+            data_files: HashMap::new(),
+            depth: 0,
+            includes: 0,
+            copied: 0,
+        }
     }
 
     /// Loads a file of any format: the scene itself, or, when a format calls this, a part of it.
@@ -69,6 +81,16 @@ impl<'a> Loading<'a> {
         let image = Arc::new(Image::decode(&self.read(path)?).map_err(|error| error.in_file(path))?);
         self.images.insert(path.to_owned(), image.clone());
         Ok(image)
+    }
+
+    /// Reads any other file, once however often it is named.
+    pub fn data_file(&mut self, path: &Path) -> Result<DataFile> {
+        if let Some(file) = self.data_files.get(path) {
+            return Ok(file.clone());
+        }
+        let file = DataFile::new(path, self.read(path)?);
+        self.data_files.insert(path.to_owned(), file.clone());
+        Ok(file)
     }
 
     /// Where the asset that `scene` calls `name` is. Backslashes separate folders too. If there is nothing at that

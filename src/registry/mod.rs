@@ -2,11 +2,13 @@
 
 mod builtin;
 mod copying;
+mod files;
 mod format;
 mod interface;
 mod loading;
 mod register;
 mod types;
 
-pub use interface::{Format, LoadOptions, Loaded, Loading, Registry, SceneFile};
+pub use files::FileResolver;
+pub use interface::{Format, LoadOptions, Loaded, Loading, Registry, SceneFile, SystemResult};
 pub use types::{Kind, Stage, Type};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hecs::World;
 
-use super::{Format, Kind, Registry, Stage, Type};
+use super::interface::System;
+use super::{Format, Kind, Registry, Stage, SystemResult, Type};
 use crate::camera::Camera;
 use crate::diagnostic::{Error, Result};
 use crate::flatten;
@@ -117,8 +118,13 @@ impl Registry {
     }
 
     /// Adds a system. Those of one stage run in the order in which they were added.
-    pub fn system(mut self, stage: Stage, system: impl Fn(&mut World, Time) + Send + Sync + 'static) -> Self {
-        self.systems.push((stage, Arc::new(system)));
+    /// Entities that it spawns are [`Generated`](crate::scene::Generated).
+    pub fn system<R: SystemResult>(
+        mut self,
+        stage: Stage,
+        system: impl Fn(&mut World, Time) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.systems.push((stage, Arc::new(move |world, time| system(world, time).into_result())));
         self
     }
 
@@ -148,7 +154,11 @@ impl Registry {
         self.formats.iter().map(|format| &**format)
     }
 
-    pub(crate) fn run(&self, stage: Stage, world: &mut World, time: Time) {
-        self.systems.iter().filter(|system| system.0 == stage).for_each(|(_, system)| system(world, time));
+    pub(crate) fn has_systems(&self) -> bool {
+        !self.systems.is_empty()
+    }
+
+    pub(crate) fn systems(&self, stage: Stage) -> impl Iterator<Item = &System> {
+        self.systems.iter().filter(move |system| system.0 == stage).map(|system| &system.1)
     }
 }

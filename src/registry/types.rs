@@ -3,7 +3,7 @@
 use hecs::{Component, Entity, EntityBuilder, EntityBuilderClone, EntityRef, World};
 
 use crate::diagnostic::{Error, Result};
-use crate::params::{Element, Entry, Parameter, Resolver, Value};
+use crate::params::{Element, Entry, Param, Parameter, Resolver, Value};
 use crate::texture::TextureRef;
 
 pub(super) type Copier = fn(EntityRef, &mut EntityBuilderClone);
@@ -62,7 +62,7 @@ pub struct Type {
     pub physical_twin: Option<&'static str>,
     add: fn(&Value, &mut dyn Resolver, &mut EntityBuilder) -> Result<()>,
     is_on: fn(&World, Entity) -> bool,
-    change: fn(&World, Entity, &[Entry]) -> Result<()>,
+    change: fn(&World, Entity, &[Entry], &mut dyn Resolver) -> Result<()>,
     pub(super) copy: Copier,
     pub(super) texture: Option<TextureReader>,
 }
@@ -76,11 +76,11 @@ impl Type {
             parameters: E::parameters,
             physical_twin: None,
             add: |table, resolver, entity| E::from_table(table, resolver).map(|element| _ = entity.add(element)),
-            change: |world, entity, entries| {
+            change: |world, entity, entries, resolver| {
                 world
                     .get::<&mut E>(entity)
                     .map_err(|_| Error::new("the entity has no such component"))?
-                    .set_all(entries, &mut ())
+                    .set_all(entries, resolver)
             },
             is_on: |world, entity| world.satisfies::<&E>(entity),
             copy: copy::<E>,
@@ -96,14 +96,22 @@ impl Type {
         })
     }
 
+    /// Whether a parameter of it can name an entity, which a copy would have to name another in place of.
+    pub(super) fn names_entities(&self) -> bool {
+        fn any(parameters: &[Parameter]) -> bool {
+            parameters.iter().any(|own| own.kind.ends_with(&Entity::kind()) || any(&own.parts))
+        }
+        any(&(self.parameters)())
+    }
+
     /// Whether an entity has a component of this type.
     pub fn is_on(&self, world: &World, entity: Entity) -> bool {
         (self.is_on)(world, entity)
     }
 
     /// Changes some parameters of an entity's component of this type.
-    pub fn change(&self, world: &World, entity: Entity, entries: &[Entry]) -> Result<()> {
-        (self.change)(world, entity, entries)
+    pub fn change(&self, world: &World, entity: Entity, entries: &[Entry], resolver: &mut dyn Resolver) -> Result<()> {
+        (self.change)(world, entity, entries, resolver)
     }
 
     /// Reads a texture of this type from a table; `None` if the type is no texture.

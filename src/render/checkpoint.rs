@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use twox_hash::XxHash3_128;
 
-use super::fingerprint::LONE_SAMPLE;
-use super::tile::{PACKETS, SIDE, locate};
-use super::{Film, Fingerprint, Renderer};
-use crate::diagnostic::{Error, Result};
+use super::fingerprint::{CENTERS, LONE_SAMPLE};
+use super::tile::{PACKETS, SIDE, locate, those};
+use super::{Film, Fingerprint, Progress, Renderer};
+use crate::diagnostic::{Error, Result, printable};
 use crate::simd::{f32x8, set_bits};
 
 const SIGNATURE: &str = "raypack checkpoint ";
@@ -96,19 +96,28 @@ impl Renderer<'_> {
     /// Fills a blank [`film`](Self::film) from what [`Film::write_checkpoint`] wrote. Going on from there gives the same
     /// bytes as never having stopped. A single Whitted sample is no part of a render with more, so it is left out then.
     ///
+    /// Sums of a release that rendered this scene differently are never added to. If they can be written out as they are,
+    /// they come with their own fingerprint.
+    ///
     /// # Errors
     /// If the checkpoint is damaged, has another fingerprint, or holds more samples than this render is to have.
-    pub(crate) fn resume(&self, mut film: Film, checkpoint: &[u8], fingerprint: &Fingerprint) -> Result<Film> {
+    pub(crate) fn resume(
+        &self,
+        mut film: Film,
+        checkpoint: &[u8],
+        fingerprint: &Fingerprint,
+    ) -> Result<(Film, Option<Fingerprint>)> {
         let (mut found, blocks) = open(checkpoint)?;
         let outgrown = fingerprint.get(LONE_SAMPLE).is_none() && found.remove(LONE_SAMPLE).is_some();
-        if found != *fingerprint {
+        let (revised, differs) = found.compare(fingerprint);
+        if differs {
             return Err(Error::new(format!(
                 "the checkpoint is from another render: {}",
                 found.departures(fingerprint)
             )));
         }
         if outgrown {
-            return Ok(film);
+            return Ok((film, None));
         }
         let settings = &self.view.settings;
         let planes = self.planes.len() + usize::from(settings.noise_threshold.is_some());
@@ -123,6 +132,21 @@ impl Renderer<'_> {
         if most > wanted {
             return Err(Error::new(format!("the checkpoint already holds {most} samples a pixel, more than {wanted}")));
         }
-        Ok(film)
+        let is_short = film.short_of(wanted).is_some();
+        if revised == [CENTERS] && is_short {
+            self.on_all_threads(film.tiles.iter_mut(), &Progress::default(), |worker, tile| {
+                worker.describe_centers(tile, those(tile.blocks, |block| tile.samples[block] > 0));
+            });
+        } else if !revised.is_empty() && most > 0 {
+            if is_short && most < wanted {
+                let error = Error::new(format!(
+                    "the checkpoint cannot be added to, since this release renders {} differently from the one that wrote it",
+                    printable(&revised.join(" and ").replace('_', " "))
+                ));
+                return Err(error.help(format!("--spp {most} writes out the samples that it holds")));
+            }
+            return Ok((film, Some(found)));
+        }
+        Ok((film, None))
     }
 }

@@ -44,7 +44,7 @@ impl Renderer<'_> {
     ) {
         let hits_per_sample = if self.view.settings.integrator == Integrator::Path { 4 } else { 1 };
         let factors = [self.crop.width, self.crop.height, self.view.settings.samples, hits_per_sample];
-        self.scene.geometry.expect_hits(factors.map(u64::from).into_iter().product(), self.scene.is_painted());
+        self.scene.geometry.expect_hits(factors.map(u64::from).into_iter().product(), self.maps());
         let (threads, jobs) = (rayon::current_num_threads().min(jobs.len()), Mutex::new(jobs));
         let run = || {
             let mut worker = Worker::new(self, progress);

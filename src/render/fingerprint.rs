@@ -7,9 +7,16 @@ use super::Renderer;
 use crate::diagnostic::printable;
 use crate::params::Choice;
 use crate::settings::RenderSettings;
+use crate::simd::u32x8;
+use crate::transport::CameraRays;
 
 /// The key that says that samples go exactly through their pixels' points only because there is just one.
 pub(super) const LONE_SAMPLE: &str = "lone_sample";
+
+/// The start of the keys that count how often a feature has come to converge to something else.
+const REVISED: &str = "revised.";
+/// The feature that is the AOVs which are not averaged. They are no sums, and can be made anew.
+pub(super) const CENTERS: &str = "pixel_centers";
 
 /// Everything that decides a render's sums, as named values. They are kept apart so that a mismatch can be named.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,7 +24,7 @@ pub struct Fingerprint(BTreeMap<String, String>);
 
 impl Fingerprint {
     /// Records a value, with everything but printable ASCII escaped.
-    pub fn set(&mut self, key: &'static str, value: impl Display) {
+    pub fn set(&mut self, key: &str, value: impl Display) {
         self.0.insert(key.to_owned(), value.to_string().escape_default().to_string());
     }
 
@@ -45,8 +52,21 @@ impl Fingerprint {
         self.0.get(key).map(String::as_str)
     }
 
-    pub(super) fn remove(&mut self, key: &str) -> Option<String> {
+    pub fn remove(&mut self, key: &str) -> Option<String> {
         self.0.remove(key)
+    }
+
+    /// The features that this one's release and `other`'s render differently, and whether they differ in anything else.
+    pub(super) fn compare<'a>(&'a self, other: &'a Self) -> (Vec<&'a str>, bool) {
+        let differing = self.differing(other);
+        let revised: Vec<_> = differing.iter().filter_map(|key| key.strip_prefix(REVISED)).collect();
+        let differs = revised.len() < differing.len();
+        (revised, differs)
+    }
+
+    fn differing<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
+        let keys: BTreeSet<_> = self.0.keys().chain(other.0.keys()).map(String::as_str).collect();
+        keys.into_iter().filter(|key| self.get(key) != other.get(key)).collect()
     }
 
     /// Reads what [`Display`] wrote.
@@ -57,15 +77,20 @@ impl Fingerprint {
 
     /// In words, how this one departs from `wanted`.
     pub(super) fn departures(&self, wanted: &Self) -> String {
-        let keys: BTreeSet<_> = self.0.keys().chain(wanted.0.keys()).map(String::as_str).collect();
+        // Another scene has other features, whichever release has rendered it.
+        let (_, differs) = self.compare(wanted);
+        let keys = self.differing(wanted).into_iter().filter(|key| !(differs && key.starts_with(REVISED)));
         let describe = |key: &str| match (key, [self, wanted].map(|side| side.get(key).unwrap_or("the default"))) {
             ("scene", _) => "the scene file differs".to_owned(),
             ("assets", _) => "a file that the scene reads differs".to_owned(),
             ("env", _) => "the environment image differs".to_owned(),
             (LONE_SAMPLE, _) => "only one of them has a single sample".to_owned(),
+            _ if let Some(feature) = key.strip_prefix(REVISED) => {
+                printable(&format!("their releases of raypack render {} differently", feature.replace('_', " ")))
+            }
             (_, [found, wanted]) => printable(&format!("`{key}` is {found}, not {wanted}")),
         };
-        keys.into_iter().filter(|key| self.get(key) != wanted.get(key)).map(describe).collect::<Vec<_>>().join("; ")
+        keys.map(describe).collect::<Vec<_>>().join("; ")
     }
 }
 
@@ -146,6 +171,20 @@ impl Renderer<'_> {
         print.set_unless("strategy", strategy.name(), "both");
         print.set_unless("conserve_energy", *conserve_energy, true);
         print.set_unless("roulette", *roulette, true);
+        self.mark_revisions(&mut print);
         print
+    }
+
+    fn mark_revisions(&self, print: &mut Fingerprint) {
+        let (settings, mut camera) = (&self.view.settings, CameraRays::default());
+        let spread = |side: u32, steps: [u32; 8]| u32x8::new(steps.map(|step| step * (side - 1) / 7));
+        let pixels =
+            [spread(settings.size[0], [0, 1, 2, 3, 4, 5, 6, 7]), spread(settings.size[1], [0, 5, 2, 7, 4, 1, 6, 3])];
+        camera.generate_centers(self.view, std::iter::once(pixels));
+        let strays = settings.jitters() || self.view.lens.aperture > 0.0 || self.is_timed();
+        let centers = (strays && self.planes.iter().any(|plane| !plane.is_averaged)).then_some((CENTERS, 1));
+        for (feature, revision) in self.scene.revisions(settings, &camera.rays).into_iter().chain(centers) {
+            print.set(&format!("{REVISED}{feature}"), revision);
+        }
     }
 }

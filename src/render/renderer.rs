@@ -7,6 +7,8 @@ use super::{Aov, Film, Rect};
 use crate::diagnostic::{Error, Result};
 use crate::flat::{FlatScene, View};
 use crate::integrator::{AnyIntegrator, PathTracer, Whitted};
+use crate::math::Vec3;
+use crate::params::Choice;
 use crate::query::Schedule;
 use crate::sampling::Distribution;
 use crate::settings::Integrator;
@@ -64,6 +66,17 @@ impl<'a> Renderer<'a> {
         let layers: Vec<_> = options.aovs.iter().map(|&aov| Layer::new(aov, view)).collect::<Result<_>>()?;
         let (planes, schedule) = (Plane::all(view.settings.transparent, &layers), options.schedule);
         Ok(Self { scene, view, integrator, layers, planes, schedule, crop, light_shares: OnceLock::new() })
+    }
+
+    /// Whether surfaces need their mapping. There is no telling what an outside integrator or AOV reads.
+    pub(super) fn maps(&self) -> bool {
+        let is_outside = |layer: &Layer| Aov::named(layer.name).is_none();
+        self.scene.is_mapped || !self.view.settings.integrator.is_built_in() || self.layers.iter().any(is_outside)
+    }
+
+    /// Whether anything moves while the shutter is open.
+    pub(super) fn is_timed(&self) -> bool {
+        self.scene.is_moving() || self.view.motion != Vec3::zero()
     }
 
     /// The width and height of the result.

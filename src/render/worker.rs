@@ -8,7 +8,7 @@ use super::aov_pass::AovPass;
 use super::tile::{BLOCKS, PACKETS, Tile, those};
 use super::{Progress, Renderer, adaptive};
 use crate::integrator::{Context, Running};
-use crate::math::{Ray8, Vec3, to_axes};
+use crate::math::{Ray8, to_axes};
 use crate::simd::{Compare, Lanes, Vec3x8, f32x8, per_lane, set_bits};
 use crate::transport::{CameraRays, RayCounts};
 
@@ -32,11 +32,13 @@ pub(super) struct Worker<'a> {
 impl<'a> Worker<'a> {
     pub fn new(renderer: &'a Renderer<'a>, progress: &'a Progress) -> Self {
         let Renderer { scene, view, schedule, light_shares, .. } = renderer;
+        let mut context = Context::new(scene, view, *schedule, light_shares);
+        context.shader.maps = renderer.maps();
         Self {
             renderer,
             progress,
-            context: Context::new(scene, view, *schedule, light_shares),
-            camera: CameraRays { timed: scene.is_moving() || view.motion != Vec3::zero(), ..CameraRays::default() },
+            context,
+            camera: CameraRays { timed: renderer.is_timed(), ..CameraRays::default() },
             integrator: renderer.integrator.start(),
             aovs: AovPass::default(),
             jobs: Vec::new(),

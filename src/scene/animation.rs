@@ -1,5 +1,6 @@
 //! Components that change from frame to frame.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use hecs::{Component, Entity, World};
@@ -96,6 +97,8 @@ type Track = Arc<dyn Fn(&World, Entity, Time) -> Result<()> + Send + Sync>;
 #[derive(Clone, Default)]
 pub struct Animation {
     tracks: Vec<Track>,
+    /// The first and the last frame with a key, if a scene file has told.
+    keyed: Option<[f32; 2]>,
 }
 
 impl Animation {
@@ -111,6 +114,16 @@ impl Animation {
         })
     }
 
+    pub(crate) fn keyed_at(self, frame: f32) -> Self {
+        let [first, last] = self.keyed.unwrap_or([frame; 2]);
+        Self { keyed: Some([first.min(frame), last.max(frame)]), ..self }
+    }
+
+    fn run(&self, world: &World, entity: Entity, time: Time) -> Result<()> {
+        let outcome = self.tracks.iter().try_for_each(|track| track(world, entity, time));
+        outcome.map_err(|error| error.context(format!("{} at frame {}", label(world, entity), time.frame)))
+    }
+
     /// Adds any change that depends on the time.
     pub fn custom(mut self, track: impl Fn(&World, Entity, Time) -> Result<()> + Send + Sync + 'static) -> Self {
         self.tracks.push(Arc::new(track));
@@ -123,8 +136,21 @@ impl Animation {
 /// # Errors
 /// If a track's component is missing, or a track fails.
 pub fn animate(world: &mut World, time: Time) -> Result<()> {
-    world.query::<(Entity, &Animation)>().iter().try_for_each(|(entity, animation)| {
-        let outcome = animation.tracks.iter().try_for_each(|track| track(world, entity, time));
-        outcome.map_err(|error| error.context(format!("{} at frame {}", label(world, entity), time.frame)))
-    })
+    world.query::<(Entity, &Animation)>().iter().try_for_each(|(entity, animation)| animation.run(world, entity, time))
+}
+
+/// As [`animate`], for one entity.
+pub(crate) fn animate_one(world: &World, entity: Entity, time: Time) -> Result<()> {
+    world.get::<&Animation>(entity).map_or(Ok(()), |animation| animation.run(world, entity, time))
+}
+
+/// Runs every animation for those of `frames` that lie between its keys, since values that are right at two keys may
+/// blend into one that is not, as opposite directions do.
+pub(crate) fn check_frames(world: &World, frames: &RangeInclusive<u32>) -> Result<()> {
+    for (entity, animation) in world.query::<(Entity, &Animation)>().iter() {
+        let Some([first, last]) = animation.keyed else { continue };
+        let mut own = (first.ceil() as u32).max(*frames.start())..=(last as u32).min(*frames.end());
+        own.try_for_each(|frame| animation.run(world, entity, Time { frame: frame as f32 }))?;
+    }
+    Ok(())
 }

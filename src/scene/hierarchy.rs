@@ -33,17 +33,21 @@ type Moves<'a> = Or<&'a Dynamic, &'a Animation>;
 /// The entities that need a [`GlobalTransform`].
 type Placed<'a> = Or<Or<&'a Transform, &'a Parent>, Or<Or<&'a Hidden, &'a Motion>, Or<Moves<'a>, &'a Visibility>>>;
 
-/// The system that gives every placed entity its [`GlobalTransform`].
-///
-/// # Errors
-/// If a parent no longer exists, parents form a cycle, or they nest deeper than [`MAX_NESTING`].
-pub fn propagate_transforms(world: &mut World) -> Result<()> {
+/// Gives the component to those that need it, and takes it from the rest. That changes the order of queries.
+pub(crate) fn give_global_transforms(world: &mut World) {
     let stale: Vec<_> =
         world.query_mut::<Entity>().with::<&GlobalTransform>().without::<Placed>().into_iter().collect();
     stale.into_iter().for_each(|entity| _ = world.remove_one::<GlobalTransform>(entity));
     let new: Vec<_> = world.query_mut::<Entity>().with::<Placed>().without::<&GlobalTransform>().into_iter().collect();
     new.into_iter().for_each(|entity| _ = world.insert_one(entity, GlobalTransform::default()));
+}
 
+/// The system that gives every placed entity its [`GlobalTransform`].
+///
+/// # Errors
+/// If a parent no longer exists, parents form a cycle, or they nest deeper than [`MAX_NESTING`].
+pub fn propagate_transforms(world: &mut World) -> Result<()> {
+    give_global_transforms(world);
     for (global, own, motion, dynamic, hidden, visibility) in world.query_mut::<(
         &mut GlobalTransform,
         Option<&Transform>,

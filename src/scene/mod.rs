@@ -3,24 +3,24 @@
 //! Shapes, materials, lights and cameras are components too, and live in their own modules.
 
 mod animation;
+mod attributes;
+mod generated;
 mod hierarchy;
+mod names;
 
 pub use animation::{Animation, Ease, Keyframes, Time, Tween, animate};
+pub use attributes::Attributes;
+pub use generated::{Generated, Persistent};
 pub use hecs::{Entity, World};
 pub use hierarchy::{GlobalTransform, MAX_NESTING, Parent, propagate_transforms};
+pub use names::{Name, PartNames, label};
+
+pub(crate) use animation::{animate_one, check_frames};
+pub(crate) use generated::{Known, clear_generated};
+pub(crate) use hierarchy::give_global_transforms;
 
 pub use crate::math::Transform;
 use crate::math::Vec3;
-
-/// What an entity is called in messages, in scene files and by `--camera`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Name(pub String);
-
-impl From<&str> for Name {
-    fn from(name: &str) -> Self {
-        Self(name.to_owned())
-    }
-}
 
 /// Uses the material of another entity. An object with neither this nor a material of its own is matte grey.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,9 +77,4 @@ impl Visibility {
             bounce: self.bounce && other.bounce,
         }
     }
-}
-
-/// An entity as messages name it.
-pub fn label(world: &World, entity: Entity) -> String {
-    world.get::<&Name>(entity).map_or_else(|_| format!("entity {}", entity.id()), |name| format!("`{}`", name.0))
 }

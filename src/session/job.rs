@@ -20,6 +20,8 @@ const NOTHING_WRITTEN: &str = "stopped; nothing was written";
 enum Route {
     Stream(FileFormat),
     Film(Film),
+    /// The sums of a release that rendered the scene differently, with their fingerprint.
+    Outdated(Film, Fingerprint),
 }
 
 pub(super) struct Job<'a> {
@@ -71,7 +73,7 @@ impl<'a> Job<'a> {
             FileFormat::of(&files[0]).filter(|format| streams && !format.is_linear() && self.renderer.can_stream());
         let route = match direct {
             Some(format) => Route::Stream(format),
-            None => Route::Film(self.film(tell)?),
+            None => self.film(tell)?,
         };
         let dropped_before = progress.rays().dropped_samples;
         unsaved(tell, |tell| {
@@ -79,6 +81,7 @@ impl<'a> Job<'a> {
             let remark = match route {
                 Route::Stream(format) => self.stream(format, progress, tell),
                 Route::Film(film) => self.expose(film, progress, tell),
+                Route::Outdated(film, print) => self.write_out(&film, print, progress, tell),
             };
             tell(Event::ImageEnded(files));
             remark.map(|remark| remark.iter().for_each(|remark| tell(Event::Note(&files[0], remark))))
@@ -119,22 +122,40 @@ impl<'a> Job<'a> {
     }
 
     /// A blank film, or the checkpoint's.
-    fn film(&self, tell: Listener) -> Result<Film> {
+    fn film(&self, tell: Listener) -> Result<Route> {
         self.renderer.check_memory().map_err(|error| error.help("render it in parts, with --crop"))?;
         let blank = self.plan.shard.into_iter().fold(self.renderer.film(), Film::only);
-        let Some(path) = self.target.checkpoint.as_deref().filter(|path| path.exists()) else { return Ok(blank) };
+        let Some(path) = self.target.checkpoint.as_deref().filter(|path| path.exists()) else {
+            return Ok(Route::Film(blank));
+        };
         let advice = "the file is untouched; to start afresh, delete it or name another with --checkpoint";
-        let film = self
+        let (film, outdated) = self
             .renderer
             .resume(blank, &files::read(path)?, &self.checkpoint_fingerprint())
-            .map_err(|error| error.help(advice).in_file(path))?;
+            .map_err(|error| error.also(advice.to_owned()).in_file(path))?;
+        if let Some(print) = outdated {
+            tell(Event::Note(path, "writing out its samples as they are; this release renders the scene differently"));
+            return Ok(Route::Outdated(film, print));
+        }
         let state = match film.short_of(self.samples) {
             _ if film.most_samples() == 0 => "starting afresh, since it holds no samples to build on".to_owned(),
             Some(fewest) => format!("resuming at {fewest} of {} samples", self.samples),
             None => "resuming with all samples taken".to_owned(),
         };
         tell(Event::Note(path, &state));
-        Ok(film)
+        Ok(Route::Film(film))
+    }
+
+    /// A shard keeps the fingerprint of its sums, so that it merges only with others of their release.
+    fn write_out(
+        &self,
+        film: &Film,
+        mut print: Fingerprint,
+        progress: &Progress,
+        tell: Listener,
+    ) -> Result<Option<String>> {
+        print.remove("shard");
+        self.save_result((film, &print), progress, tell).map(|saved| (!saved).then(|| NOTHING_WRITTEN.to_owned()))
     }
 
     /// Renders in passes, and saves. Returns what there is to say about stopping early.
@@ -152,7 +173,8 @@ impl<'a> Job<'a> {
         // Whichever of the two fails, the other is still worth having.
         let kept = if complete_before { Ok(()) } else { self.save_checkpoint(&film) };
         let short = film.short_of(self.samples);
-        let finished = !(progress.is_cancelled() && short.is_some()) && self.save_result(&film, progress, tell)?;
+        let finished = !(progress.is_cancelled() && short.is_some())
+            && self.save_result((&film, &self.fingerprint), progress, tell)?;
         if finished {
             self.tidy(short.is_none());
         } else {
@@ -175,11 +197,9 @@ impl<'a> Job<'a> {
     }
 
     /// Writes the film as it is to `files`: as a shard, or as an image.
-    fn save_plain(&self, film: &Film, files: &[std::path::PathBuf]) -> Result<()> {
+    fn save_plain(&self, (film, print): (&Film, &Fingerprint), files: &[std::path::PathBuf]) -> Result<()> {
         match self.plan.shard {
-            Some(shard) => {
-                ShardFile::save(&files[0], (film, shard), self.samples, &self.fingerprint, &self.plan.finish)
-            }
+            Some(shard) => ShardFile::save(&files[0], (film, shard), self.samples, print, &self.plan.finish),
             None => finish::save(film.picture(), &self.plan.finish, files),
         }
     }
@@ -190,15 +210,15 @@ impl<'a> Job<'a> {
             Some(file) if self.plan.shard.is_none() => {
                 finish::without_guides(film.picture(), &self.plan.finish).save(file)
             }
-            Some(file) => self.save_plain(film, std::slice::from_ref(file)),
-            None => self.save_plain(film, &self.target.files),
+            Some(file) => self.save_plain((film, &self.fingerprint), std::slice::from_ref(file)),
+            None => self.save_plain((film, &self.fingerprint), &self.target.files),
         }
     }
 
     /// Returns false, having written nothing, if a cancellation stops the denoiser.
-    fn save_result(&self, film: &Film, progress: &Progress, tell: Listener) -> Result<bool> {
+    fn save_result(&self, (film, print): (&Film, &Fingerprint), progress: &Progress, tell: Listener) -> Result<bool> {
         if self.plan.shard.is_some() || !self.plan.finish.denoise {
-            return self.save_plain(film, &self.target.files).map(|()| true);
+            return self.save_plain((film, print), &self.target.files).map(|()| true);
         }
         let mut picture = film.picture();
         finish::denoise(&mut picture, &self.plan.finish, progress).inspect_err(|_| _ = self.save_so_far(film))?;

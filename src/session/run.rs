@@ -1,5 +1,6 @@
 //! Loading a scene, and rendering it frame by frame and camera by camera.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::event::{Listener, unsaved};
@@ -78,6 +79,11 @@ impl Session {
         self.scene.update().map(drop).map_err(|error| error.in_file(&self.path))
     }
 
+    /// Refuses keyframes that blend into a value that is not allowed at any of `frames`.
+    pub(crate) fn check_keyframes(&self, frames: &RangeInclusive<u32>) -> Result<()> {
+        crate::scene::check_frames(&self.scene.world, frames).map_err(|error| error.in_file(&self.path))
+    }
+
     /// Updates to a frame, and returns the cameras that the request selects, with its overrides and its turntable.
     pub fn views(&mut self, frame: u32) -> Result<Vec<View>> {
         self.update(frame)?;
@@ -122,6 +128,7 @@ impl Session {
         let tell: Listener = &mut tell;
         self.request.check()?;
         let plan = Plan::new(&self.request, &self.path, &self.scene.loaded)?;
+        self.check_keyframes(&self.request.frame_numbers())?;
         let needs_origin = plan.shard.is_some() || self.request.checkpoint.is_some();
         let origin = needs_origin.then(|| Origin::read(&plan, &self.scene.loaded.inputs)).transpose()?;
         tell(Event::StageEnded("load"));
@@ -142,6 +149,7 @@ impl Session {
     /// camera, and the first one's fingerprint.
     #[cfg(feature = "cli")]
     pub(crate) fn rehearse(&mut self, progress: &Progress, tell: Listener) -> Result<(Vec<Vec<PathBuf>>, String)> {
+        self.check_keyframes(&self.request.frame_numbers())?;
         let frame = *self.request.frame_numbers().start();
         let (plan, views) = (Plan::new(&self.request, &self.path, &self.scene.loaded)?, self.views(frame)?);
         let origin = Origin::read(&plan, &self.scene.loaded.inputs)?;

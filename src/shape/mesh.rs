@@ -1,46 +1,12 @@
 //! Indexed triangle meshes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::diagnostic::{Error, Result};
+use super::{Attribute, VertexValues};
+use crate::diagnostic::Result;
 use crate::math::{Aabb, Vec2, Vec3};
-
-/// Values at the corners of a mesh's triangles.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Attribute<T> {
-    /// The values.
-    pub values: Arc<Vec<T>>,
-    /// For each triangle, which three values its corners have.
-    pub indices: Arc<Vec<[u32; 3]>>,
-}
-
-impl<T: Copy> Attribute<T> {
-    /// The values at the corners of one triangle.
-    #[inline(always)]
-    pub fn corners(&self, triangle: usize) -> [T; 3] {
-        let [a, b, c] = self.indices[triangle];
-        [self.values[a as usize], self.values[b as usize], self.values[c as usize]]
-    }
-
-    fn checked(self, what: &str, triangles: usize) -> Result<Self> {
-        check_indices(&self.indices, self.values.len(), what)?;
-        if self.indices.len() != triangles {
-            let count = self.indices.len();
-            return Err(Error::new(format!("{count} triangles have a {what} index, but the mesh has {triangles}")));
-        }
-        Ok(self)
-    }
-}
-
-/// Refuses indices past the end of a list of `count` values.
-pub(crate) fn check_indices(indices: &[[u32; 3]], count: usize, what: &str) -> Result<()> {
-    match indices.as_flattened().iter().copied().max().filter(|&index| index as usize >= count) {
-        Some(index) => {
-            Err(Error::new(format!("a triangle uses {what} {index}, counting from 0, but there are only {count}")))
-        }
-        None => Ok(()),
-    }
-}
+use crate::params::{Param, Resolver, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 struct Parts {
@@ -48,6 +14,7 @@ struct Parts {
     normals: Option<Attribute<Vec3>>,
     uvs: Option<Attribute<Vec2>>,
     colors: Option<Attribute<Vec3>>,
+    attributes: BTreeMap<String, VertexValues>,
 }
 
 /// A triangle mesh, whose fronts wind counter-clockwise.
@@ -72,6 +39,17 @@ impl PartialEq for Mesh {
     }
 }
 
+/// A scene file gives a shared mesh's name, or a `mesh` table.
+impl Param for Mesh {
+    fn kind() -> String {
+        "mesh".to_owned()
+    }
+
+    fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
+        resolver.named(value)
+    }
+}
+
 impl Mesh {
     /// A flat-shaded mesh. Several meshes may share one list of positions.
     ///
@@ -85,6 +63,7 @@ impl Mesh {
             normals: None,
             uvs: None,
             colors: None,
+            attributes: BTreeMap::new(),
         })))
     }
 
@@ -93,7 +72,13 @@ impl Mesh {
         let indices = Arc::new(vec![[0, 1, 2], [0, 2, 3]]);
         let uvs = Arc::new([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]].map(Vec2::from).to_vec());
         let positions = Attribute { values: Arc::new(corners.map(Into::into).to_vec()), indices: indices.clone() };
-        Self(Arc::new(Parts { positions, normals: None, uvs: Some(Attribute { values: uvs, indices }), colors: None }))
+        Self(Arc::new(Parts {
+            positions,
+            normals: None,
+            uvs: Some(Attribute { values: uvs, indices }),
+            colors: None,
+            attributes: BTreeMap::new(),
+        }))
     }
 
     /// An attribute with one value for each position.
@@ -104,7 +89,7 @@ impl Mesh {
     /// Adds shading normals. Triangles whose normals are zero stay flat.
     ///
     /// # Errors
-    /// This and the next two fail if the indices do not fit the mesh or the values.
+    /// This and the next three fail if the indices do not fit the mesh or the values.
     pub fn with_normals(mut self, normals: Attribute<Vec3>) -> Result<Self> {
         Arc::make_mut(&mut self.0).normals = Some(normals.checked("normal", self.triangle_count())?);
         Ok(self)
@@ -120,6 +105,23 @@ impl Mesh {
     pub fn with_colors(mut self, colors: Attribute<Vec3>) -> Result<Self> {
         Arc::make_mut(&mut self.0).colors = Some(colors.checked("colour", self.triangle_count())?);
         Ok(self)
+    }
+
+    /// Adds an attribute of your own, for textures to read.
+    pub fn with_attribute(mut self, name: &str, values: impl Into<VertexValues>) -> Result<Self> {
+        let (what, count) = (format!("`{}` value", crate::diagnostic::shortened(name)), self.triangle_count());
+        let values = match values.into() {
+            VertexValues::Numbers(own) => own.checked(&what, count)?.into(),
+            VertexValues::Vectors(own) => own.checked(&what, count)?.into(),
+        };
+        Arc::make_mut(&mut self.0).attributes.insert(name.to_owned(), values);
+        Ok(self)
+    }
+
+    /// Drops the colours.
+    pub(crate) fn uncolored(mut self) -> Self {
+        Arc::make_mut(&mut self.0).colors = None;
+        self
     }
 
     /// Gives each vertex the area-weighted mean of the normals of its triangles.
@@ -195,6 +197,16 @@ impl Mesh {
     #[inline(always)]
     pub fn colors(&self) -> Option<&Attribute<Vec3>> {
         self.0.colors.as_ref()
+    }
+
+    /// The attribute of your own with a name.
+    pub fn attribute(&self, name: &str) -> Option<&VertexValues> {
+        self.0.attributes.get(name)
+    }
+
+    /// All of those, in the order of their names.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &VertexValues)> {
+        self.0.attributes.iter().map(|(name, values)| (name.as_str(), values))
     }
 
     /// A box around the vertices that triangles use.

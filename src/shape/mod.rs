@@ -1,5 +1,6 @@
 //! Geometry: triangle meshes, and analytic shapes behind one trait.
 
+mod attribute;
 mod cylinder;
 mod globe;
 mod mesh;
@@ -7,9 +8,10 @@ mod plane;
 mod solids;
 mod sphere;
 
+pub(crate) use attribute::check_indices;
+pub use attribute::{Attribute, VertexValues};
 pub use cylinder::Cylinder;
-pub(crate) use mesh::check_indices;
-pub use mesh::{Attribute, Mesh};
+pub use mesh::Mesh;
 pub use plane::Plane;
 pub use sphere::Sphere;
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Purpose, Texture, TextureRef};
+use super::{AttributeFinder, Purpose, Texture, TextureRef};
 use crate::diagnostic::Result;
 use crate::math::{Surface8, Vec3, splat3};
 use crate::params::rule::{Numbers, Verdict, fraction, not_negative};
 use crate::params::{Data, Param, Resolver, Value};
-use crate::simd::{Compare, Mask8, Vec3x8, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, u32x8};
 
 /// A colour, times a texture if there is one.
 ///
@@ -122,6 +122,19 @@ impl Paint8 {
         }
     }
 
+    /// The colours at texture coordinates that belong to no surface, such as a light's directions. Solid textures are
+    /// read at z = 0.
+    #[inline]
+    pub fn at(mut self, uv: Vec2x8, textures: &Textures) -> Vec3x8 {
+        let (point, live) = (Vec3x8::new(uv.x, uv.y, Lanes::ZERO), uv.mag_sq().lt(f32::MAX));
+        let entity = u32x8::splat(u32::MAX);
+        self.apply(
+            &Surface8 { live, uv, position: point, local: point, color: Vec3x8::one(), entity, ..Lanes::ZERO },
+            textures,
+        );
+        self.color
+    }
+
     /// As [`apply`](Self::apply) on both paints, with one lookup where they share a texture.
     #[inline(always)]
     pub fn apply_with(&mut self, other: &mut Self, surface: &Surface8, textures: &Textures) {
@@ -153,6 +166,8 @@ pub struct Textures {
     list: Vec<TextureRef>,
     /// By address, with the texture that keeps the address from being used again.
     numbers: HashMap<(usize, Purpose), (u32, TextureRef)>,
+    /// How many have been linked.
+    linked: usize,
 }
 
 impl Textures {
@@ -164,6 +179,15 @@ impl Textures {
             (self.list.len() as u32, texture.clone())
         });
         known.0
+    }
+
+    /// Lets those that have been added since the last call find their attributes.
+    pub(crate) fn link(&mut self, finder: &AttributeFinder) -> Result<()> {
+        for texture in &mut self.list[self.linked..] {
+            texture.linked(finder)?.into_iter().for_each(|linked| *texture = linked);
+        }
+        self.linked = self.list.len();
+        Ok(())
     }
 
     /// Whether nothing is textured.

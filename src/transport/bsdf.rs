@@ -21,7 +21,7 @@ impl<'a> Dispatch<'a> {
     /// Looks up, paints and prepares the materials of a packet, which has at least one live lane.
     #[inline(always)]
     pub fn bind(&mut self, scene: &FlatScene, materials: u32x8, surface: &Surface8) {
-        let textures = scene.is_painted().then_some(&scene.textures);
+        let textures = scene.is_mapped.then_some(&scene.textures);
         self.present.clear();
         for (index, (first, lanes)) in scene.materials.by_type(materials, surface.live).enumerate() {
             if lanes.any() {

@@ -53,6 +53,6 @@ pub(crate) fn gathered_emission(scene: &FlatScene, rays: &Ray8, hits: &Hit8, sur
     if hits.found().none() {
         return Vec3x8::ZERO;
     }
-    scene.describe(rays, hits, surface);
+    scene.geometry.describe(rays, hits, scene.is_mapped, surface);
     emission(scene, surface).map_or(Vec3x8::ZERO, |radiance| is_gathered(scene, surface.object).keep(radiance))
 }

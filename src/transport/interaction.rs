@@ -57,6 +57,8 @@ pub struct Interaction8<'a> {
 pub struct Shader<'a> {
     last: Interaction8<'a>,
     ambient_ior: f32,
+    /// Whether surfaces get their texture coordinates and the like.
+    pub(crate) maps: bool,
     /// On walls and floors, packet after packet hits the same triangles, and little needs working out again.
     last_hits: [u32x8; 2],
     last_planes: Option<Plane8>,
@@ -75,7 +77,13 @@ impl<'a> Shader<'a> {
             mends,
             leaves_by_shading: mends || settings.ray_offset > 0.0,
         };
-        Self { last, ambient_ior: settings.ambient_ior, last_hits: Lanes::ZERO, last_planes: None }
+        Self {
+            last,
+            ambient_ior: settings.ambient_ior,
+            maps: scene.is_mapped,
+            last_hits: Lanes::ZERO,
+            last_planes: None,
+        }
     }
 
     /// Describes a packet with at least one hit, and prepares its BSDFs. Without `within`, the rays are taken to
@@ -99,13 +107,14 @@ impl<'a> Shader<'a> {
             return own;
         }
         self.last_hits = [hits.primitive, hits.instance];
-        self.last_planes = scene.geometry.describe(rays, hits, scene.is_painted(), &mut own.surface);
+        self.last_planes = scene.geometry.describe(rays, hits, self.maps, &mut own.surface);
         let materials = scene.geometry.objects.field(own.surface.object, |object| object.material);
+        let mut tilted = Mask8::NONE;
         if scene.materials.tilt_normals() {
-            surface_maps::tilt_normals(scene, materials, &mut own.surface);
+            tilted = surface_maps::tilt_normals(scene, materials, &mut own.surface);
         }
         if own.mends {
-            surface_maps::show_true_side(&mut own.surface);
+            own.mend_normals(materials, tilted);
         }
         own.find_sides(within, self.ambient_ior);
         own.materials.bind(scene, materials, &own.surface);
@@ -114,6 +123,20 @@ impl<'a> Shader<'a> {
 }
 
 impl Interaction8<'_> {
+    #[inline(always)]
+    fn mend_normals(&mut self, materials: u32x8, tilted: Mask8) {
+        // The first type is the matte one, which has no mirror direction.
+        let (lanes, mut is_clear) =
+            (tilted & materials.ge(u32x8::splat(self.scene.materials.groups[0].1)), Mask8::NONE);
+        if self.scene.solids.are_physical || self.scene.materials.panes.is_used() {
+            is_clear = self.is_on_pane() | Mask8::splat(self.scene.solids.are_physical) & !self.is_hollow();
+        }
+        if (lanes | is_clear).any() {
+            surface_maps::keep_reflections_above(&mut self.surface, lanes | is_clear, is_clear);
+        }
+        surface_maps::show_true_side(&mut self.surface);
+    }
+
     #[inline(always)]
     fn find_sides(&mut self, within: Option<Within>, ambient_ior: f32) {
         (self.surface.outer_ior, self.eta) = (splat(ambient_ior), None);

@@ -49,7 +49,11 @@ impl<'a> LightSampler<'a> {
             lit,
             &random,
             #[inline(always)]
-            |points| ask(&self.scene.lights, lights, live, |group, rows| group.illuminate(rows, points, &random)),
+            |points| {
+                ask(&self.scene.lights, lights, live, |group, rows| {
+                    group.illuminate(rows, points, &random, &self.scene.textures)
+                })
+            },
         );
         picked_with(probability, incident)
     }
@@ -105,7 +109,7 @@ pub(crate) fn sample_source(
         lit,
         &random,
         #[inline(always)]
-        |points| group.illuminate(u32x8::splat(source.first_row) + row, points, &random),
+        |points| group.illuminate(u32x8::splat(source.first_row) + row, points, &random, &scene.textures),
     );
     probability.map_or(incident, |probability| picked_with(probability, incident))
 }

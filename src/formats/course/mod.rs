@@ -76,7 +76,7 @@ fn spawn(tree: &Tree, syntax: Syntax, file: SceneFile, loading: &mut Loading) ->
     let textures = Textures::read(scene, &images)?;
     let materials = Materials::read(scene, dialect, &textures)?;
 
-    let layout = &objects::spawn(scene, &geometry, &transforms, materials, loading)?;
+    let layout = &objects::spawn(scene, &geometry, &transforms, materials, (file.path, loading))?;
     let has_environment = lights::spawn(scene, &transforms, &images, layout, loading.world)?;
     let shared = Shared { scene, dialect, transforms: &transforms, textures: &textures, has_environment, layout };
     let cameras: Vec<Node> = scene.all("Camera").chain(scene.section("Cameras")).collect();

@@ -1,5 +1,7 @@
 //! The `Objects` section.
 
+use std::path::Path;
+
 use hecs::EntityBuilder;
 
 use super::geometry::Geometry;
@@ -15,7 +17,7 @@ use crate::light::Emissive;
 use crate::material::Phong;
 use crate::math::{Transform, Vec3};
 use crate::params::rule::{direction, not_negative};
-use crate::registry::Loading;
+use crate::registry::{FileResolver, Loading};
 use crate::scene::{MaterialRef, Motion};
 use crate::shape::{Plane, Sphere};
 use crate::texture::Space;
@@ -43,6 +45,7 @@ struct Spawner<'t, 'a, 'l> {
     transforms: &'t Transforms<'t>,
     materials: Materials<'t>,
     meshes: Meshes<'t>,
+    path: &'t Path,
     loading: &'a mut Loading<'l>,
     entity: EntityBuilder,
     layout: Layout,
@@ -54,7 +57,7 @@ pub fn spawn(
     geometry: &Geometry,
     transforms: &Transforms,
     materials: Materials,
-    loading: &mut Loading,
+    (path, loading): (&Path, &mut Loading),
 ) -> Result<Layout> {
     scene.all("Objects").flat_map(Node::children).filter(|object| object.is_skipped()).for_each(Node::skip);
     let objects: Vec<_> = scene.section("Objects").collect();
@@ -62,7 +65,8 @@ pub fn spawn(
         KINDS.iter().filter(|kind| object.is(kind.0)).try_for_each(|kind| object.only(kind.1))?;
     }
     let (meshes, entity) = (Meshes::new(&objects, geometry, transforms), EntityBuilder::new());
-    let mut spawner = Spawner { geometry, transforms, materials, meshes, loading, entity, layout: Layout::default() };
+    let mut spawner =
+        Spawner { geometry, transforms, materials, meshes, path, loading, entity, layout: Layout::default() };
     objects.iter().enumerate().try_for_each(|(number, &object)| spawner.spawn(number, object))?;
     Ok(spawner.layout)
 }
@@ -85,7 +89,7 @@ impl<'t> Spawner<'t, '_, '_> {
         Ok(())
     }
 
-    /// Gives the object its material, or its glow if it has no look. Returns whether it shows an image.
+    /// Gives the object its material, or its emission if it has no look. Returns whether it shows an image.
     fn add_surface(&mut self, object: Node, look: Option<Look<'t>>, space: Space) -> Result<bool> {
         let Some(look) = look else {
             let radiance = object.need("Radiance")?.checked::<Vec3>(not_negative)?.into();
@@ -99,7 +103,7 @@ impl<'t> Spawner<'t, '_, '_> {
 
     fn add_mesh(&mut self, number: usize, object: Node<'t>) -> Result<Transform> {
         object.all("Radiance").filter(|_| object.is("Mesh")).for_each(|radiance| {
-            radiance.warn(|| "`Radiance` is skipped on a `Mesh`: only a `LightMesh` glows".to_owned());
+            radiance.warn(|| "`Radiance` is skipped on a `Mesh`: only a `LightMesh` emits".to_owned());
         });
         let placed = self.meshes.place(number)?;
         let needs_uvs = self.add_surface(object, placed.look, Space::Local)?;
@@ -127,7 +131,13 @@ impl<'t> Spawner<'t, '_, '_> {
             }
             _ => {
                 let shape = registered::shape(object, self.loading.registry, KINDS.map(|kind| kind.0))?;
-                registered::add(shape, object, common!(), &mut self.entity)?;
+                registered::add(
+                    shape,
+                    object,
+                    common!(),
+                    &mut FileResolver { scene: self.path, loading: self.loading },
+                    &mut self.entity,
+                )?;
             }
         }
         let look = (!object.is("LightSphere")).then(|| Look::of(object, None)).transpose()?;

@@ -5,7 +5,7 @@ use hecs::EntityBuilder;
 use super::tree::Node;
 use crate::diagnostic::{Error, Result, Span};
 use crate::params::{Data, Entry, Value};
-use crate::registry::{Kind, Registry, Type};
+use crate::registry::{FileResolver, Kind, Registry, Type};
 
 /// `MinorRadius` as `minor_radius`.
 fn snake_case(tag: &str) -> String {
@@ -45,10 +45,16 @@ pub fn shape<'r>(
 }
 
 /// Adds a shape to an entity. The object's members are its parameters, apart from the blank-separated `others`.
-pub fn add(shape: &Type, object: Node, others: &str, entity: &mut EntityBuilder) -> Result<()> {
+pub fn add(
+    shape: &Type,
+    object: Node,
+    others: &str,
+    files: &mut FileResolver,
+    entity: &mut EntityBuilder,
+) -> Result<()> {
     let own: Vec<_> = (shape.parameters)().iter().map(|parameter| camel_case(parameter.name)).collect();
     object.only(&[&own.join(" "), others].join(" "))?;
-    shape.add(&parameters(object, others), &mut (), entity)
+    shape.add(&parameters(object, others), files, entity)
 }
 
 fn parameters(node: Node, others: &str) -> Value {

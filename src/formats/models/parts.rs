@@ -8,7 +8,8 @@ use std::sync::Arc;
 use crate::diagnostic::Result;
 use crate::material::Diffuse;
 use crate::math::Vec2;
-use crate::shape::{Attribute, Mesh};
+use crate::scene::PartNames;
+use crate::shape::{Attribute, Mesh, VertexValues};
 
 /// The warning for a file with points or lines among its faces.
 pub(super) const NO_SURFACE: &str = "points and lines have no surface, and do not show";
@@ -32,6 +33,26 @@ pub(super) fn split<K: Default + Clone + Eq + Hash>(
         .into_iter()
         .map(|(key, runs)| Ok((key, if is_whole { mesh.clone() } else { select(mesh, &runs)? })))
         .collect()
+}
+
+/// For each key that [`split`] groups by, the names of its group's triangles. Both lists are changes, as there.
+pub(super) fn names_by_key<'a>(
+    keys: impl IntoIterator<Item = (usize, &'a str)>,
+    names: &[(usize, &str)],
+    count: usize,
+) -> HashMap<&'a str, PartNames> {
+    let mut groups = HashMap::<_, (usize, Vec<(u32, String)>)>::new();
+    for (run, key) in runs(keys, count).filter(|_| !names.is_empty()) {
+        let (before, own) = groups.entry(key).or_default();
+        let [first, end] = [run.start + 1, run.end].map(|place| names.partition_point(|name| name.0 < place));
+        for &(start, name) in &names[first.saturating_sub(1)..end] {
+            if own.last().is_none_or(|last| last.1 != name) {
+                own.push(((*before + start.saturating_sub(run.start)) as u32, name.to_owned()));
+            }
+        }
+        *before += run.len();
+    }
+    groups.into_iter().map(|(key, (_, names))| (key, PartNames(names.into()))).collect()
 }
 
 /// The runs of triangles between changes, with their keys. Empty ones are left out.
@@ -68,7 +89,10 @@ fn select(mesh: &Mesh, runs: &[Range<usize>]) -> Result<Mesh> {
     if let Some(colors) = mesh.colors() {
         part = part.with_colors(own(colors, mesh, &bare, runs))?;
     }
-    Ok(part)
+    mesh.attributes().try_fold(part, |part, (name, values)| match values {
+        VertexValues::Numbers(all) => part.with_attribute(name, own(all, mesh, &bare, runs)),
+        VertexValues::Vectors(all) => part.with_attribute(name, own(all, mesh, &bare, runs)),
+    })
 }
 
 /// The mesh as a textured material needs it. With no texture coordinates it shows one texel all over.
@@ -78,15 +102,6 @@ pub(super) fn mapped(mesh: Mesh) -> Result<Mesh> {
     }
     let indices = Arc::new(vec![[0; 3]; mesh.triangle_count()]);
     mesh.with_uvs(Attribute { values: Arc::new(vec![Vec2::zero()]), indices })
-}
-
-/// The mesh without its colours, which programs write beside a texture as a stand-in for it and not as a tint.
-pub(super) fn uncolored(mesh: Mesh) -> Result<Mesh> {
-    let mut bare = Mesh::new(mesh.positions().values.clone(), mesh.positions().indices.clone())?;
-    if let Some(normals) = mesh.normals() {
-        bare = bare.with_normals(normals.clone())?;
-    }
-    mesh.uvs().into_iter().try_fold(bare, |bare, uvs| bare.with_uvs(uvs.clone()))
 }
 
 /// The material of a mesh that names none: matte, in its vertex colours or in grey.

@@ -19,18 +19,14 @@ struct Spawner<'a, 'l> {
     assets: Assets<'a, 'l>,
     /// The `[render]` section, which every camera starts from.
     settings: RenderSettings,
-    named: HashMap<&'a str, (Entity, &'a Value)>,
     materials: HashMap<&'a str, Entity>,
 }
 
-pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Result<()> {
+pub(super) fn spawn_all<'a>(root: &'a Value, assets: Assets<'a, '_>) -> Result<()> {
     let tables = root
         .get("entity")
         .map_or(Ok(&[][..]), |list| list.list().map_err(|error| error.help("write `[[entity]]`, with two brackets")))?;
-    let settings = root
-        .get("render")
-        .map_or(Ok(RenderSettings::default()), |table| RenderSettings::from_table(table, &mut assets))?;
-    let mut spawner = Spawner { assets, settings, named: HashMap::new(), materials: HashMap::new() };
+    let mut spawner = Spawner { assets, settings: RenderSettings::default(), materials: HashMap::new() };
 
     // All exist before any is filled in, so that names can point forwards.
     let world = &mut *spawner.assets.loading.world;
@@ -44,9 +40,13 @@ pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Resu
     for (entity, table, name) in
         entities.iter().filter_map(|&(entity, table)| Some((entity, table, table.get("name")?)))
     {
-        if spawner.named.insert(name.text()?, (entity, table)).is_some() {
+        if spawner.assets.entities.insert(name.text()?, (entity, table)).is_some() {
             return Err(Error::at(name.span.clone(), "another entity has this name already"));
         }
+    }
+    spawner.assets.read_shared(root)?;
+    if let Some(table) = root.get("render") {
+        spawner.settings.set_all(table.table()?, &mut spawner.assets)?;
     }
     let mut mapped = HashMap::new();
     for (number, &(entity, table)) in all.iter().enumerate() {
@@ -61,10 +61,6 @@ pub(super) fn spawn_all<'a>(root: &'a Value, mut assets: Assets<'a, '_>) -> Resu
 }
 
 impl<'a> Spawner<'a, '_> {
-    fn entity(&self, name: &Value) -> Result<(Entity, &'a Value)> {
-        self.named.get(name.text()?).copied().ok_or_else(|| unknown("entity", name, self.named.keys()))
-    }
-
     fn kind_of(&self, key: &str) -> Option<Kind> {
         self.assets.loading.registry.component_type(key).map(|known| known.kind)
     }
@@ -77,7 +73,7 @@ impl<'a> Spawner<'a, '_> {
         let has_material = |table: &Value| {
             table.table().is_ok_and(|all| all.iter().any(|own| self.kind_of(&own.key) == Some(Kind::Material)))
         };
-        let owner = self.entity(name).ok().filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
+        let owner = self.assets.entity(name).ok().filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
         let name_text =
             name.text().map_err(|error| error.help("give a material's name, or put its type on the entity itself"))?;
         self.materials.get(name_text).copied().or(owner).ok_or_else(|| unknown("material", name, self.materials.keys()))
@@ -87,8 +83,11 @@ impl<'a> Spawner<'a, '_> {
         let Data::Text(name) = &value.data else {
             return MeshTable::build(value, &mut self.assets).map(|mesh| _ = components.add(mesh));
         };
-        let owner =
-            self.entity(value).ok().filter(|(_, table)| table.get("mesh").is_some_and(|mesh| mesh.table().is_ok()));
+        let owner = self
+            .assets
+            .entity(value)
+            .ok()
+            .filter(|(_, table)| table.get("mesh").is_some_and(|mesh| mesh.table().is_ok()));
         match (self.assets.meshes.get(name.as_str()), owner) {
             (Some(mesh), _) => components.add(mesh.clone()),
             (None, Some((owner, _))) => components.add(MeshRef(owner)),
@@ -118,7 +117,7 @@ impl<'a> Spawner<'a, '_> {
         for Entry { key, span, value } in entries {
             match (key.as_str(), &mut settings) {
                 ("name", _) => _ = components.add(Name(value.text()?.to_owned())),
-                ("parent", _) => _ = components.add(Parent(self.entity(value)?.0)),
+                ("parent", _) => _ = components.add(Parent(self.assets.entity(value)?.0)),
                 ("material", _) => _ = components.add(MaterialRef(self.material(value)?)),
                 ("mesh", _) => self.add_mesh(value, &mut components)?,
                 ("transform", _) => placement = Placement::from_table(value, &mut ())?,
@@ -167,7 +166,7 @@ impl<'a> Spawner<'a, '_> {
         let mut reached_from = HashMap::new();
         for &(start, mut table) in entities {
             while let Some(name) = table.get("parent") {
-                let (parent, its_table) = self.entity(name)?;
+                let (parent, its_table) = self.assets.entity(name)?;
                 match reached_from.insert(parent, start) {
                     None => table = its_table,
                     Some(earlier) if earlier != start => break,

@@ -1,13 +1,14 @@
 //! The `mesh` table.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::assets::{Assets, section};
+use super::assets::Assets;
 use crate::diagnostic::{Error, Result};
 use crate::formats::models::{named_files, read_mesh};
 use crate::math::{Vec2, Vec3};
 use crate::params::rule::require;
-use crate::params::{Element, Entry, Value};
+use crate::params::{Element, Value};
 use crate::shape::{Attribute, Mesh};
 
 crate::element! {
@@ -37,6 +38,8 @@ crate::element! {
         colors: Option<Vec<Vec3>> = None,
         /// Numbers of colours for each triangle, if they differ from the vertices'.
         color_triangles: Option<Vec<[u32; 3]>> = None,
+        /// Attributes of your own, by name: a number or a colour for each vertex.
+        attributes: BTreeMap<String, Vec<Vec3>> = BTreeMap::new(),
         /// Works out shading normals if true, and drops any if false.
         smooth: Option<bool> = None,
     }
@@ -96,17 +99,12 @@ impl MeshTable {
         };
         let mesh = with(mesh, self.normals, self.normal_triangles, Mesh::with_normals)?;
         let mesh = with(mesh, self.uvs, self.uv_triangles, Mesh::with_uvs)?;
-        with(mesh, self.colors, self.color_triangles, Mesh::with_colors)
+        let mesh = with(mesh, self.colors, self.color_triangles, Mesh::with_colors)?;
+        self.attributes.into_iter().try_fold(mesh, |mesh, (name, values)| {
+            let values = mesh.per_vertex(values);
+            mesh.with_attribute(&name, values)
+        })
     }
-}
-
-/// Builds the meshes of the `[meshes]` section, which entities can then name.
-pub(super) fn build_shared<'a>(root: &'a Value, assets: &mut Assets<'a, '_>) -> Result<()> {
-    for Entry { key, value, .. } in section(root, "meshes")? {
-        let mesh = MeshTable::build(value, assets)?;
-        assets.meshes.insert(key, mesh);
-    }
-    Ok(())
 }
 
 fn from_file(name: &Value, smooth: Option<bool>, assets: &mut Assets) -> Result<Mesh> {

@@ -10,6 +10,7 @@ mod meshes;
 mod models;
 mod piecewise;
 mod placement;
+mod resolver;
 
 use self::keys::SECTIONS;
 use crate::diagnostic::{Error, Result};
@@ -67,7 +68,5 @@ fn read(root: &Value, file: SceneFile, loading: &mut Loading) -> Result<()> {
     if let Some(stray) = root.table()?.iter().find(|entry| !SECTIONS.contains(&entry.key.as_str())) {
         return Err(Error::unknown(stray.span.clone(), "section", &stray.key, SECTIONS));
     }
-    let mut assets = assets::Assets::new(file.path, loading, root)?;
-    meshes::build_shared(root, &mut assets)?;
-    entities::spawn_all(root, assets)
+    entities::spawn_all(root, assets::Assets::new(file.path, loading))
 }

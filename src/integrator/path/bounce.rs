@@ -190,7 +190,9 @@ impl Bounce<'_> {
             return;
         }
         let random = sampler.pair(dimension(depth, Use::Light));
-        let mut incident = self.lights.sample((&hit.lit_points(), hit.time), wanted, random, || sampler.single(dimension(depth, Use::LightDetail)));
+        let mut incident = self.lights.sample((&hit.lit_points(), hit.time), wanted, random, || {
+            sampler.single(dimension(depth, Use::LightDetail))
+        });
         let bsdf = hit.bsdf(Transport::Radiance).evaluate(&incident.direction);
         let weight = match self.settings.strategy {
             Strategy::Both => power_heuristic(incident.density, bsdf.pdf * smooth_chance),

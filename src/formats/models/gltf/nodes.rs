@@ -147,21 +147,28 @@ impl Spawner<'_, '_> {
                 (_, skin, instances) => {
                     // A skin's joints have put the vertices in their place, whatever node holds the mesh.
                     let parent = skin.is_none().then_some(Parent(placed.entity));
-                    self.children(&primitives, &instances.unwrap_or(vec![Transform::IDENTITY]), parent)?;
+                    self.children(&primitives, &instances.unwrap_or(vec![Transform::IDENTITY]), (parent, &node.name))?;
                 }
             }
         }
         self.loading.world.insert(placed.entity, own.build()).map_err(|cause| Error::new(cause.to_string()))
     }
 
-    fn children(&mut self, primitives: &Primitives, places: &[Transform], parent: Option<Parent>) -> Result<()> {
+    fn children(
+        &mut self,
+        primitives: &Primitives,
+        places: &[Transform],
+        (parent, name): (Option<Parent>, &Option<String>),
+    ) -> Result<()> {
         self.buffers.spend(places.len().saturating_mul(primitives.len() * ENTITY_COST))?;
         let mut child = EntityBuilder::new();
         for &place in places {
             for primitive in primitives.iter() {
                 add_primitive(primitive, child.add(place));
-                if let Some(parent) = parent {
-                    child.add(parent);
+                match (parent, name) {
+                    (Some(parent), _) => _ = child.add(parent),
+                    (None, Some(name)) => _ = child.add(Name(name.clone())),
+                    (None, None) => {}
                 }
                 self.loading.world.spawn(child.build());
             }

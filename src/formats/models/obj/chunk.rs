@@ -14,9 +14,7 @@ pub(super) const MISSING: u32 = u32::MAX;
 const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 /// Statements that do not change any surface.
-const IGNORED: [&str; 24] = [
-    "g",
-    "o",
+const IGNORED: [&str; 22] = [
     "mg",
     "vp",
     "lod",
@@ -48,6 +46,10 @@ pub(super) enum Change {
     Library(Span),
     /// `usemtl`, with the rest of its line.
     Material(Span),
+    /// `o`, with the rest of its line.
+    Object(Span),
+    /// `g`, with the rest of its line.
+    Group(Span),
     /// `s`, with 0 for off.
     Smoothing(u32),
 }
@@ -245,6 +247,8 @@ impl Chunk {
         match keyword {
             "mtllib" => self.changes.push((triangles, Change::Library(rest))),
             "usemtl" => self.changes.push((triangles, Change::Material(rest))),
+            "o" => self.changes.push((triangles, Change::Object(rest))),
+            "g" => self.changes.push((triangles, Change::Group(rest))),
             "s" => {
                 let group = match words.clone().word() {
                     None | Some((b"off" | b"null", _)) => 0,

@@ -30,11 +30,11 @@ pub(super) fn dress(
 ) -> Result<()> {
     let mut translator = Translator { definition, library, loading, is_textured: false };
     translator.surface(entity)?;
-    translator.glow(entity)?;
+    translator.emission(entity)?;
     translator.cutout(entity)?;
     translator.relief(&mesh, entity)?;
     if definition.diffuse_map.is_some() && mesh.colors().is_some() {
-        mesh = parts::uncolored(mesh)?;
+        mesh = mesh.uncolored();
     }
     entity.add(if translator.is_textured { parts::mapped(mesh)? } else { mesh });
     Ok(())
@@ -126,7 +126,7 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    fn glow(&mut self, entity: &mut EntityBuilder) -> Result<()> {
+    fn emission(&mut self, entity: &mut EntityBuilder) -> Result<()> {
         let radiance = self.paint(self.definition.emission, &self.definition.emission_map, 0.0)?;
         if radiance.color.component_max() > 0.0 {
             entity.add(Emissive::new(radiance));

@@ -46,13 +46,18 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let Geometry { mesh, changes, warnings } = Geometry::read(&source.text)?;
     warnings.into_iter().for_each(|warning| loading.warn(source, warning));
     let (mut libraries, mut uses, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut objects, mut named_groups) = (Vec::new(), Vec::new());
     for (triangle, change) in changes {
         match change {
             Change::Library(span) => libraries.extend(library_names(name_at(&source.text, span))),
             Change::Material(span) => uses.push((triangle, name_at(&source.text, span))),
             Change::Smoothing(group) => groups.push((triangle, group)),
+            Change::Object(span) => objects.push((triangle, name_at(&source.text, span))),
+            Change::Group(span) => named_groups.push((triangle, name_at(&source.text, span))),
         }
     }
+    let names = if objects.is_empty() { named_groups } else { objects };
+    let mut names = parts::names_by_key(uses.iter().copied(), &names, mesh.triangle_count());
     let files = read_libraries(source, &libraries, loading)?;
     let sources: Vec<_> = files.iter().flatten().map(|(path, bytes)| Source::decode(path, bytes)).collect();
     let mut definitions = HashMap::new();
@@ -86,6 +91,7 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
         if !name.is_empty() {
             entity.add(Name::from(name));
         }
+        names.remove(name).map(|names| entity.add(names));
         loading.world.spawn(entity.build());
     }
     Ok(())

@@ -19,6 +19,7 @@ pub(super) struct Body {
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
     colors: Vec<Vec3>,
+    attributes: Vec<(String, Vec<f32>)>,
     faces: Faces,
     corner_uvs: Vec<Vec2>,
     /// One for each triangle.
@@ -52,7 +53,8 @@ impl Body {
         let name = element.name.as_str();
         let fields = element.properties.iter().map(|property| (Role::of(property, name), property.kind)).collect();
         let allowed = -i64::from(name == "tristrips")..vertices as i64;
-        let record = Record { fields, allowed, slots: [0.0; _], corners: Vec::new(), uvs: Vec::new() };
+        let record =
+            Record { fields, allowed, slots: [0.0; _], corners: Vec::new(), uvs: Vec::new(), attributes: Vec::new() };
         let lacks = |what| Err(Error::at(element.span.clone(), format!("expected `{name}` to have {what}")));
         let (color_scale, has_corners) =
             (record.color_scale(), record.fields.iter().any(|field| matches!(field.0, Role::Corners(_))));
@@ -70,12 +72,16 @@ impl Body {
             "face" | "tristrips" if !has_corners => lacks("the list `vertex_indices`"),
             "vertex" => {
                 let (has_normals, has_uvs) = (record.has(NORMAL, 3).is_some(), record.has(UV, 2).is_some());
+                let own = element.properties.iter().filter(|property| Role::of(property, name) == Role::Attribute);
+                self.attributes =
+                    own.map(|property| (property.name.clone(), Vec::with_capacity(element.count))).collect();
                 self.positions.reserve_exact(element.count - done);
                 each((element, done), record, values, |record| {
                     self.positions.push(record.vector(POSITION));
                     self.normals.extend(has_normals.then(|| record.vector(NORMAL)));
                     self.uvs.extend(has_uvs.then(|| Vec2::new(record.slots[UV], 1.0 - record.slots[UV + 1])));
                     self.colors.extend(color_scale.map(|scale| record.vector(COLOR) * scale));
+                    self.attributes.iter_mut().zip(&record.attributes).for_each(|(all, &one)| all.1.push(one));
                     Ok(())
                 })
             }
@@ -140,7 +146,10 @@ impl Body {
         } else if !self.colors.is_empty() {
             mesh = mesh.clone().with_colors(mesh.per_vertex(linear_colors(self.colors)))?;
         }
-        Ok(mesh)
+        self.attributes.into_iter().try_fold(mesh, |mesh, (name, values)| {
+            let values = mesh.per_vertex(values);
+            mesh.with_attribute(&name, values)
+        })
     }
 }
 

@@ -49,7 +49,7 @@ fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading
         loading.world.spawn((parts::neutral(&mesh), mesh));
         return Ok(());
     }
-    for (number, mesh) in parts::split(&parts::uncolored(mesh)?, changes)? {
+    for (number, mesh) in parts::split(&mesh.uncolored(), changes)? {
         let span = header.textures.get(number).ok_or_else(|| {
             Error::new(format!(
                 "a face uses texture {number}, counting from 0, but there are only {}",

@@ -30,6 +30,8 @@ pub(super) const TEXTURE: usize = 11;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Slot(usize),
+    /// A vertex's value that means nothing to us, and becomes an attribute.
+    Attribute,
     Unused,
     /// This and the next two are lists, with the type of their length.
     Corners(Type),
@@ -48,6 +50,7 @@ impl Role {
             (Some(length), "face", _) if name == "texcoord" => Self::CornerUvs(length),
             (Some(length), ..) => Self::UnusedList(length),
             (None, "vertex", Some(slot)) | (None, "face", Some(slot @ (COLOR..UV | TEXTURE))) => Self::Slot(slot),
+            (None, "vertex", None) => Self::Attribute,
             _ => Self::Unused,
         }
     }
@@ -61,15 +64,18 @@ pub(super) struct Record {
     pub slots: [f32; SLOTS.len()],
     pub corners: Vec<u32>,
     pub uvs: Vec<f32>,
+    pub attributes: Vec<f32>,
 }
 
 impl Record {
     #[inline(always)]
     pub fn read(&mut self, values: &mut impl Values) -> Result<()> {
         const LENGTHS: std::ops::Range<i64> = 0..1 << 32;
+        self.attributes.clear();
         for &(role, kind) in &self.fields {
             match role {
                 Role::Slot(slot) => self.slots[slot] = values.number(kind)?,
+                Role::Attribute => self.attributes.push(values.number_or_zero(kind)?),
                 Role::Unused => values.skip(kind)?,
                 Role::Corners(length) => {
                     self.corners.clear();

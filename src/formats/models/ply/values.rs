@@ -9,7 +9,7 @@ use crate::formats::words::Words;
 use crate::math::Vec3;
 
 /// A cursor over a file's data.
-pub(super) trait Values {
+pub(super) trait Values: Clone {
     /// The next value, which must be finite.
     fn number(&mut self, kind: Type) -> Result<f32>;
 
@@ -18,6 +18,16 @@ pub(super) trait Values {
 
     /// Steps over a value that is not used, whatever it is.
     fn skip(&mut self, kind: Type) -> Result<()>;
+
+    /// The next value, or 0 if it is not a finite number.
+    #[inline(always)]
+    fn number_or_zero(&mut self, kind: Type) -> Result<f32> {
+        let before = self.clone();
+        self.number(kind).or_else(|_| {
+            *self = before;
+            self.skip(kind).map(|()| 0.0)
+        })
+    }
 
     /// The most records made of these types that the rest of the file could hold.
     fn room(&self, record: impl Iterator<Item = Type>) -> usize;
@@ -83,6 +93,7 @@ impl Values for Words<'_> {
 }
 
 /// Binary data that has not been read.
+#[derive(Clone)]
 pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub &'a [u8]);
 
 #[cold]

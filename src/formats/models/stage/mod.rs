@@ -38,7 +38,7 @@ pub(super) fn complete(loading: &mut Loading) -> Result<()> {
     if !has::<Perspective>(world) && !has::<Orthographic>(world) {
         let mut settings = default_settings();
         settings.size = loading.options.size.unwrap_or(settings.size);
-        let lit_within = survey.glows_inwards() || lamps.iter().any(|&(position, _)| survey.holds(position));
+        let lit_within = survey.emits_inwards() || lamps.iter().any(|&(position, _)| survey.holds(position));
         let (place, camera) = framing::frame(&survey, settings.size, lit_within);
         world.spawn((Name::from("camera"), place, camera, settings));
         propagate_transforms(world)?;

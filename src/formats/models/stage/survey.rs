@@ -73,26 +73,26 @@ fn patches_of(mesh: &Mesh, run: usize) -> Vec<Patch> {
 pub(super) struct Survey {
     pub bounds: Aabb,
     pub patches: Vec<Patch>,
-    /// The patches that glow.
-    glowing: Vec<Patch>,
+    /// The patches that emit.
+    emitting: Vec<Patch>,
 }
 
 impl Survey {
     pub fn of(world: &World) -> Self {
         let mut query = world.query::<(&Mesh, Option<&GlobalTransform>, Option<&MaterialRef>, Satisfies<&Emissive>)>();
         let run = query.iter().map(|found| found.0.triangle_count()).sum::<usize>() / PATCHES + 1;
-        let (mut known, mut patches, mut glowing) = (HashMap::new(), Vec::new(), Vec::new());
-        for (mesh, place, material, glows) in query.iter() {
+        let (mut known, mut patches, mut emitting) = (HashMap::new(), Vec::new(), Vec::new());
+        for (mesh, place, material, emits) in query.iter() {
             let (transform, first) = (place.map_or(Transform::IDENTITY, |place| place.transform), patches.len());
             if transform.is_invertible() {
                 let own = known.entry(mesh.identity()).or_insert_with(|| patches_of(mesh, run));
                 patches.extend(own.iter().map(|patch| patch.transformed(&transform)));
             }
-            if glows || material.is_some_and(|material| world.satisfies::<&Emissive>(material.0)) {
-                glowing.extend(&patches[first..]);
+            if emits || material.is_some_and(|material| world.satisfies::<&Emissive>(material.0)) {
+                emitting.extend(&patches[first..]);
             }
         }
-        Self { bounds: patches.iter().fold(Aabb::EMPTY, |all, patch| all.union(patch.bounds)), patches, glowing }
+        Self { bounds: patches.iter().fold(Aabb::EMPTY, |all, patch| all.union(patch.bounds)), patches, emitting }
     }
 
     /// The side to see a model from, if it is flat or nearly so.
@@ -100,8 +100,8 @@ impl Survey {
         let Patch { facing, shadow, .. } = self.patches.iter().copied().fold(Patch::EMPTY, Patch::join);
         let (size, lean) = (self.bounds.size(), facing / shadow.component_max());
         if lean.mag() > 0.999 * (shadow / shadow.component_max()).mag() {
-            // Windings are often backwards. They only decide for a glow, which has one side.
-            let is_behind = self.glowing.is_empty() && lean.dot(Vec3::new(0.5, 0.4, 1.0)) < 0.0;
+            // Windings are often backwards. They only decide for an emitter, which has one side.
+            let is_behind = self.emitting.is_empty() && lean.dot(Vec3::new(0.5, 0.4, 1.0)) < 0.0;
             return Some(if is_behind { -lean } else { lean }.normalized());
         }
         // What is low and wide is usually a landscape or a set of things on a floor, which is better seen at a slant.
@@ -131,12 +131,12 @@ impl Survey {
         point.clamped(self.bounds.min, self.bounds.max) == point
     }
 
-    /// Whether most of what glows shines into the model's box, as a lamp in a room does.
-    pub fn glows_inwards(&self) -> bool {
+    /// Whether most of what emits shines into the model's box, as a lamp in a room does.
+    pub fn emits_inwards(&self) -> bool {
         let vote = |patch: &Patch| {
             let ahead = patch.bounds.center() + patch.facing.normalized() * self.bounds.size() * 0.2;
             patch.facing.mag() * if self.holds(ahead) { 1.0 } else { -1.0 }
         };
-        self.glowing.iter().map(vote).sum::<f32>() > 0.0
+        self.emitting.iter().map(vote).sum::<f32>() > 0.0
     }
 }
