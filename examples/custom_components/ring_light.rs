@@ -5,7 +5,7 @@ use raypack::math::{Transform, Transform8, Vec3, sin_cos_turns, splat3};
 use raypack::simd::{Vec2x8, Vec3x8, splat};
 
 raypack::element! {
-    /// A thin glowing circle of radius 1 around the y axis.
+    /// A thin luminous circle of radius 1 around the y axis.
     pub struct RingLight {
         /// The radiant intensity of the whole ring.
         pub intensity: Vec3 = Vec3::one(),
