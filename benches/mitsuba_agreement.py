@@ -31,16 +31,19 @@ class Case:
     has_map: bool = False
 
 
+SINGLE = "multiple_scattering = false"  # as Mitsuba's materials are defined
+
+
 def metal(roughness: float, has_map: bool = False) -> Case:
     # Schlick's term is 1 at every angle for a colour of 1, as Mitsuba's is for the material "none".
     theirs = {"type": "roughconductor", "material": "none", "distribution": "ggx", "alpha": roughness**2}
-    return Case(f"metal = {{ color = 1, roughness = {roughness} }}", theirs, has_map)
+    return Case(f"metal = {{ color = 1, roughness = {roughness}, {SINGLE} }}", theirs, has_map)
 
 
 def glass(roughness: float) -> Case:
     facets = {"type": "roughdielectric", "distribution": "ggx", "alpha": roughness**2}
     theirs = {**(facets if roughness else {"type": "dielectric"}), "int_ior": 1.5, "ext_ior": 1.0}
-    return Case(f"glass = {{ ior = 1.5, roughness = {roughness} }}", theirs)
+    return Case(f"glass = {{ ior = 1.5, roughness = {roughness}, {SINGLE} }}", theirs)
 
 
 CASES = {

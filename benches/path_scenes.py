@@ -61,9 +61,9 @@ def write_obj(scene: Scene, path: Path) -> None:
         obj.write(f"mtllib {path.stem}.mtl\n")
         first = 1
         for i, part in enumerate(parts):
-            glow = scene.radiance if part is parts[-1] else BLACK
-            albedo_text, glow_text = (" ".join(map(str, color)) for color in (part.albedo, glow))
-            mtl.write(f"newmtl m{i}\nillum 1\nKd {albedo_text}\nKs 0 0 0\nKe {glow_text}\n")
+            emission = scene.radiance if part is parts[-1] else BLACK
+            albedo_text, emission_text = (" ".join(map(str, color)) for color in (part.albedo, emission))
+            mtl.write(f"newmtl m{i}\nillum 1\nKd {albedo_text}\nKs 0 0 0\nKe {emission_text}\n")
             obj.write(f"o part{i}\nusemtl m{i}\ns off\n")
             write_geometry(obj, part.vertices, part.faces, first)
             first += len(part.vertices)

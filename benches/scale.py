@@ -70,10 +70,10 @@ def write_image(path: Path, pixels: int) -> None:
     write_spheres(path, 10, math.isqrt(pixels))
 
 
-def write_lights(path: Path, count: int, glowing: bool) -> None:
+def write_lights(path: Path, count: int, emitting: bool) -> None:
     """A ball on a floor, under lights that are out of sight and have the same total power at any count."""
     light = f"point_light = {{ position = [%.4f, %.4f, %.4f], intensity = {60 / count} }}"
-    if glowing:
+    if emitting:
         light = f"sphere = {{ center = [%.4f, %.4f, %.4f], radius = 0.02 }}\nemissive.radiance = {48_000 / count}"
     with path.open("w") as scene:
         scene.write(
@@ -97,8 +97,8 @@ INPUTS = {
     "ply": Input("terrain.ply", write_ply, 10_000_000, "triangles", (*ONE_RAY, "--size", "512x512")),
     "obj": Input("terrain.obj", write_obj, 10_000_000, "triangles", (*ONE_RAY, "--size", "512x512")),
     "spheres": Input("cloud.txt", write_spheres, 1_000_000, "spheres"),
-    "point-lights": Input("lights.toml", partial(write_lights, glowing=False), LIGHTS, "lights"),
-    "glowing-spheres": Input("lights.toml", partial(write_lights, glowing=True), LIGHTS, "lights"),
+    "point-lights": Input("lights.toml", partial(write_lights, emitting=False), LIGHTS, "lights"),
+    "emitting-spheres": Input("lights.toml", partial(write_lights, emitting=True), LIGHTS, "lights"),
     "image": Input("poster.txt", write_image, 16_384**2, "pixels"),
 }
 

@@ -13,7 +13,7 @@ fn lit_by(lights: &str) -> Sketch {
 }
 
 /// A ball of radius 1 and radiance 100 where [`LAMP`] would be. It gives π × 100 × (1/5)² × 0.8.
-fn under_a_glowing_ball() -> Sketch {
+fn under_an_emitting_ball() -> Sketch {
     let ball = "<LightSphere id=\"1\"><Material>1</Material><Center>5</Center><Radius>1</Radius>\
         <Radiance>100 100 100</Radiance><Transformations>t1</Transformations></LightSphere>";
     lit_by("").add("Objects", ball).add("Scene", &transformations(&["t 3 0 4", "s 1 1 0.5"]))
@@ -68,16 +68,16 @@ fn a_small_area_light_shines_from_both_sides_by_its_area_and_cosine() {
 }
 
 #[test]
-fn glowing_objects_show_their_radiance_and_light_others() {
-    under_a_glowing_ball().sampled(256).shows([3.2 * PI; 3], 0.05);
-    let glowing = SQUARE.replace("Mesh", "LightMesh").replace("<Faces>", "<Radiance>1 2 3</Radiance><Faces>");
-    Sketch::new(&(AMBIENT.to_owned() + LAMP), MATTE, &glowing).shows([1.0, 2.0, 3.0], 0.0);
+fn emitting_objects_show_their_radiance_and_light_others() {
+    under_an_emitting_ball().sampled(256).shows([3.2 * PI; 3], 0.05);
+    let emitting = SQUARE.replace("Mesh", "LightMesh").replace("<Faces>", "<Radiance>1 2 3</Radiance><Faces>");
+    Sketch::new(&(AMBIENT.to_owned() + LAMP), MATTE, &emitting).shows([1.0, 2.0, 3.0], 0.0);
 }
 
 #[test]
 fn a_stretched_light_sphere_shines_by_the_cone_in_its_own_space() {
     // Squashed along the way to it, it is 10 of its own radii from the origin, which gets about π × 100 / 10².
-    let squashed = under_a_glowing_ball().with(">t1<", ">s2 t1<").with(">3 0 4<", ">0 0 5<");
+    let squashed = under_an_emitting_ball().with(">t1<", ">s2 t1<").with(">3 0 4<", ">0 0 5<");
     squashed.sampled(256).shows([PI; 3], 0.05);
 }
 
@@ -100,7 +100,7 @@ fn all_path_tracing_parameters_give_the_same_mean() {
     for set in 0..8 {
         let chosen: Vec<_> = (0..3).filter(|bit| set >> bit & 1 == 1).map(|bit| words[bit]).collect();
         let renderer = format!("<Renderer>PathTracing</Renderer><RendererParams>{}</RendererParams>", chosen.join(" "));
-        under_a_glowing_ball().add("Camera", &renderer).deep(0).sampled(8192).shows([3.2 * PI; 3], 0.5);
+        under_an_emitting_ball().add("Camera", &renderer).deep(0).sampled(8192).shows([3.2 * PI; 3], 0.5);
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod densities;
 mod faults;
-mod uneven_glows;
+mod glass;
+mod rounding;
+mod uneven_emitters;
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -64,7 +66,7 @@ const UNDER_SQUARE: f32 = 1.740_84;
 
 /// A ball of radius r at height h that passes from x = -a to a gives a mean irradiance of π r² / (h √(a² + h²)).
 #[test]
-fn a_moving_glow_lights_from_all_along_its_way() {
+fn a_moving_emitter_lights_from_all_along_its_way() {
     let start = Transform::translation([-3.0, 4.0, 0.0]) * Transform::scaling([3.0; 3]);
     let passing = || (start, Emissive::new(1.0), Diffuse::new(0.0), Motion { shift: Vec3::new(6.0, 0.0, 0.0) });
     for is_mesh in [false, true] {
@@ -104,12 +106,12 @@ fn lights_without_size_follow_their_formulas() {
 }
 
 #[test]
-fn glowing_objects_give_their_solid_angles() {
-    let glow = || (Emissive::new(1.0), Diffuse::new(0.0));
+fn emitting_objects_give_their_solid_angles() {
+    let emitter = || (Emissive::new(1.0), Diffuse::new(0.0));
     let with = |add: &dyn Fn(&mut World) -> Entity| {
         let mut scene = floor();
         let entity = add(&mut scene.world);
-        scene.world.insert(entity, glow()).unwrap();
+        scene.world.insert(entity, emitter()).unwrap();
         scene
     };
     assert_irradiance(&mut with(&|world| world.spawn((ceiling_square(1.0, 1.0),))), UNDER_SQUARE);
@@ -149,31 +151,34 @@ fn environments_give_their_integrals() {
 
 #[test]
 fn a_white_furnace_hides_what_loses_no_light() {
-    let exact = [
+    let lossless = [
         "diffuse.color = 1",
         "glass = {}",
+        "glass.roughness = 0.3",
+        "glass.roughness = 1",
+        "glass = { thin = true, roughness = 0.5 }",
         "metal.color = 1",
+        "metal = { color = 1, roughness = 1 }",
         "dielectric = {}",
+        "pbr.color = 1",
         "pbr = { color = 1, roughness = 0, transmission = 1, solid = true }",
     ];
     let lossy = [
-        "metal = { color = 1, roughness = 0.5 }",
-        "glass.roughness = 0.3",
-        "pbr.color = 1",
-        "fuzzy_metal = { color = 1, fuzz = 0.3 }",
+        ("metal = { color = 1, roughness = 1, multiple_scattering = false }", 0.3..0.45),
+        ("fuzzy_metal = { color = 1, fuzz = 0.3 }", 0.85..1.01),
     ];
-    for (material, least) in exact.map(|own| (own, 0.99)).into_iter().chain(lossy.map(|own| (own, 0.85))) {
+    for (material, range) in lossless.map(|own| (own, 0.98..1.02)).into_iter().chain(lossy) {
         let text = format!("entity = [{{ sky = {{ top = 1, bottom = 1 }} }}, {{ sphere = {{}}, {material} }}]");
         let settings = RenderSettings { max_depth: 64, ..RenderSettings::path([24, 24], 32) };
         let mean =
             shoot(&mut Scene::from_bytes("a.toml", text).unwrap(), ([0.0, 0.0, 4.0], [0.0; 3], 24.0), settings).mean();
-        assert!((least..1.01).contains(&mean.x), "{material}: {mean:?}");
+        assert!(range.contains(&mean.x), "{material}: {mean:?}");
     }
 }
 
-/// Inside a ball that glows with 1 and returns half, n scatterings give 1 + 1/2 + … + 1/2ⁿ.
+/// Inside a ball that emits 1 and returns half, n scatterings give 1 + 1/2 + … + 1/2ⁿ.
 #[test]
-fn a_glowing_room_sums_the_geometric_series() {
+fn an_emitting_room_sums_the_geometric_series() {
     for (depth, roulette, wanted) in
         [(0, true, 1.0), (1, true, 1.5), (3, false, 1.875), (3, true, 1.875), (200, true, 2.0)]
     {

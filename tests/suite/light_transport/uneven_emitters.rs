@@ -1,4 +1,4 @@
-//! Glows with textures, holes or no end light a floor as much as they should, under every estimator.
+//! Emitters with textures, holes or no end light a floor as much as they should, under every estimator.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ const MIDDLE_OF_IMAGE: Where = Where(|at| (at.uv.x - 0.5).abs().lt(0.25) & (at.u
 const MIDDLE_OF_OBJECT: Where = Where(|at| at.local.x.abs().lt(1.0) & at.local.z.abs().lt(1.0));
 const EAST: Where = Where(|at| at.position.x.gt(0.0));
 
-fn glowing(pattern: Where) -> Emissive {
+fn emitting(pattern: Where) -> Emissive {
     Emissive::new(Paint::textured(pattern))
 }
 
@@ -36,7 +36,7 @@ fn mapped_square(half: f32) -> Mesh {
     square.with_uvs(uvs).unwrap()
 }
 
-/// A floor with other objects, so that the glow's numbers are not simply the first.
+/// A floor with other objects, so that the emitter's numbers are not simply the first.
 fn crowded_floor() -> Scene {
     let (mut scene, shared) = (floor(), Mesh::icosphere(1));
     for mesh in [Mesh::icosphere(0), shared.clone(), shared] {
@@ -47,9 +47,9 @@ fn crowded_floor() -> Scene {
 }
 
 #[track_caller]
-fn assert_gives(glow: impl hecs::DynamicBundle, irradiance: f32) {
+fn assert_gives(emitter: impl hecs::DynamicBundle, irradiance: f32) {
     let (mut scene, wanted) = (crowded_floor(), 0.5 / PI * irradiance);
-    let entity = scene.world.spawn(glow);
+    let entity = scene.world.spawn(emitter);
     scene.world.insert_one(entity, Diffuse::new(0.0)).unwrap();
     for settings in every_estimator(1024) {
         assert_near(at_origin(&mut scene, settings), [wanted; 3], 0.015 * wanted);
@@ -58,21 +58,21 @@ fn assert_gives(glow: impl hecs::DynamicBundle, irradiance: f32) {
 
 #[test]
 fn textures_light_by_what_they_show() {
-    assert_gives((mapped_square(2.0), glowing(MIDDLE_OF_IMAGE)), UNDER_SQUARE);
-    assert_gives((mapped_square(2.0), glowing(MIDDLE_OF_IMAGE), Dynamic), UNDER_SQUARE);
+    assert_gives((mapped_square(2.0), emitting(MIDDLE_OF_IMAGE)), UNDER_SQUARE);
+    assert_gives((mapped_square(2.0), emitting(MIDDLE_OF_IMAGE), Dynamic), UNDER_SQUARE);
     assert_gives(
-        (ceiling_square(3.0, 0.0), Transform::translation([0.0, 1.0, 0.0]), glowing(MIDDLE_OF_OBJECT)),
+        (ceiling_square(3.0, 0.0), Transform::translation([0.0, 1.0, 0.0]), emitting(MIDDLE_OF_OBJECT)),
         UNDER_SQUARE,
     );
-    assert_gives((Sphere::new([0.0, 2.0, 0.0], 1.0), glowing(EAST)), PI / 8.0);
-    assert_gives((Sphere::default(), Transform::translation([0.0, 2.0, 0.0]), glowing(EAST)), PI / 8.0);
+    assert_gives((Sphere::new([0.0, 2.0, 0.0], 1.0), emitting(EAST)), PI / 8.0);
+    assert_gives((Sphere::default(), Transform::translation([0.0, 2.0, 0.0]), emitting(EAST)), PI / 8.0);
 }
 
 /// A ceiling that slides along covers the same fixed pattern throughout.
 #[test]
-fn a_moving_glow_is_coloured_where_it_is() {
+fn a_moving_emitter_is_coloured_where_it_is() {
     let fixed = Where(|at| at.position.x.abs().lt(1.0) & at.position.z.abs().lt(1.0));
-    assert_gives((ceiling_square(3.0, 1.0), glowing(fixed), Motion { shift: Vec3::new(2.0, 0.0, 0.0) }), UNDER_SQUARE);
+    assert_gives((ceiling_square(3.0, 1.0), emitting(fixed), Motion { shift: Vec3::new(2.0, 0.0, 0.0) }), UNDER_SQUARE);
 }
 
 #[test]
@@ -86,24 +86,24 @@ fn holes_give_no_light() {
 }
 
 #[test]
-fn endless_glows_light() {
+fn endless_emitters_light() {
     let ceiling = Plane { point: Vec3::unit_y(), normal: -Vec3::unit_y() };
     assert_gives((ceiling, Emissive::new(1.0)), PI);
-    assert_gives((ceiling, glowing(MIDDLE_OF_OBJECT)), UNDER_SQUARE);
+    assert_gives((ceiling, emitting(MIDDLE_OF_OBJECT)), UNDER_SQUARE);
 }
 
 /// Rays alone would find a lamp this small once in 300 tries.
 #[test]
 fn a_small_textured_lamp_is_sampled() {
     let mut scene = floor();
-    scene.world.spawn((mapped_square(0.1), glowing(MIDDLE_OF_IMAGE)));
+    scene.world.spawn((mapped_square(0.1), emitting(MIDDLE_OF_IMAGE)));
     let settings = RenderSettings { max_depth: 1, ..RenderSettings::path([8, 8], 256) };
     let (picture, wanted) = (shoot(&mut scene, ([0.0, 0.3, 4.0], [0.0; 3], 0.001), settings), 0.5 / PI * 0.01);
     (0..64).for_each(|at| assert_near(picture.pixel(at % 8, at / 8), [wanted; 3], 0.25 * wanted));
 }
 
 #[test]
-fn a_glow_that_is_no_lamp_is_only_found_by_rays() {
+fn an_emitter_that_is_no_lamp_is_only_found_by_rays() {
     let mut scene = floor();
     scene.world.spawn((ceiling_square(1.0, 1.0), Emissive { lamp: false, ..Emissive::new(1.0) }));
     let [whitted, paths, ..] = every_estimator(1024);
@@ -112,7 +112,7 @@ fn a_glow_that_is_no_lamp_is_only_found_by_rays() {
 }
 
 #[test]
-fn what_is_translucent_only_dims_a_gathered_glow() {
+fn what_is_translucent_only_dims_a_gathered_emitter() {
     let (mut scene, [whitted, ..]) = (floor(), every_estimator(256));
     let sheet = Translucent { opacity: Vec3::broadcast(0.2), ..Translucent::default() };
     scene.world.spawn((Plane { point: Vec3::unit_y(), normal: Vec3::unit_y() }, sheet.clone()));

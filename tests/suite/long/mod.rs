@@ -4,6 +4,7 @@ mod adaptive;
 mod checkpoints;
 mod damage;
 mod denoise;
+mod session;
 mod shards;
 #[cfg(unix)]
 mod signals;

@@ -53,7 +53,7 @@ fn uris_are_percent_decoded_and_a_missing_image_is_refused() {
 }
 
 #[test]
-fn alpha_modes_decide_how_much_of_a_glow_shows() {
+fn alpha_modes_decide_how_much_of_an_emitter_shows() {
     for (mode, cutoff, share) in [("OPAQUE", 0.5, 1.0), ("MASK", 0.5, 0.0), ("MASK", 0.2, 1.0), ("BLEND", 0.5, 0.25)] {
         let material = json!({
             "alphaMode": mode, "alphaCutoff": cutoff, "emissiveFactor": [1, 0.5, 0],

@@ -85,7 +85,7 @@ fn a_lit_room_gets_no_sky_and_is_seen_through_its_open_side_or_from_within() {
 }
 
 #[test]
-fn a_glowing_box_is_seen_from_outside() {
+fn an_emitting_box_is_seen_from_outside() {
     let obj = format!("mtllib a.mtl\nusemtl lamp\n{}", cube(Transform::IDENTITY, None));
     assert_near(picture(open(&obj, LoadOptions::default())).pixel(16, 16), [9.0; 3], 1e-4);
 }

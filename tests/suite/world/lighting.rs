@@ -1,4 +1,4 @@
-//! Lights, glows and energy in native scenes.
+//! Lights, emitters and energy in native scenes.
 
 use super::surfaces::{HEADLAMP, VIEW, WALL, render};
 use crate::support::assert_near;
@@ -44,9 +44,9 @@ fn whitted_tracing_counts_the_sky_once_on_clear_and_polished_pbr() {
 }
 
 #[test]
-fn a_cutout_dims_a_glow_however_it_is_found_and_takes_the_grey_of_any_texture() {
+fn a_cutout_dims_an_emitter_however_it_is_found_and_takes_the_grey_of_any_texture() {
     let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 1024");
-    // A glowing ceiling behind the camera, so wide that it is nearly a whole sky.
+    // An emitting ceiling behind the camera, so wide that it is nearly a whole sky.
     let lamp = "[[entity]]\nmesh.quad = [[-300, -300, 6], [-300, 300, 6], [300, 300, 6], [300, -300, 6]]\ndiffuse.color = 0\nemissive = {}";
     let cutouts = [("alpha = 0", 0.0), ("alpha = 0.5", 0.35), ("texture.checker = { even = 0.5, odd = 0.5 }", 0.35)];
     for (cutout, wanted) in cutouts {
@@ -82,7 +82,7 @@ fn a_part_brings_its_lights_in_the_units_of_the_scene() {
 
 /// Picked by power alone, the lamp would get one sample in a million.
 #[test]
-fn a_lamp_is_sampled_well_under_a_vast_glow() {
+fn a_lamp_is_sampled_well_under_a_vast_emitter() {
     let view = VIEW.replace("'whitted'\nsamples = 1", "'path'\nsamples = 16").replace("[2, 2]", "[8, 8]");
     let lamp = "[[entity]]\npoint_light = { position = [0, 0, 20], intensity = 1256.637 }";
     for dome in ["sphere = {}", "mesh.icosphere = 2"] {

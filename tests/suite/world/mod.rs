@@ -1,5 +1,7 @@
 //! The entity world: hierarchy, incremental updates, outside types and the native format.
 
+mod attributes;
+mod examples;
 mod extending;
 mod lighting;
 mod native;

@@ -57,6 +57,7 @@ fn keyframes_change_lights_and_cameras_with_each_ease() {
 
 #[test]
 fn every_listed_default_reads_back() {
+    const PARENT: &str = "[[entity]]\nname = 'all'\nattributes.value = 1\n[[entity]]\nparent = 'all'";
     fn table(parameters: &[Parameter]) -> String {
         let written = parameters.iter().filter_map(|own| match &own.default {
             Some(default) => Some(format!("{} = {default}", own.name)),
@@ -68,7 +69,7 @@ fn every_listed_default_reads_back() {
         let key =
             if known.kind == Kind::Texture { format!("diffuse.color.{}", known.name) } else { known.name.to_owned() };
         let camera = if known.kind == Kind::Camera { "" } else { "perspective = {}" };
-        let text = format!("[[entity]]\nmesh.box_size = 1\n{camera}\n{key} = {}", table(&(known.parameters)()));
+        let text = format!("{PARENT}\nmesh.box_size = 1\n{camera}\n{key} = {}", table(&(known.parameters)()));
         Scene::from_bytes("a.toml", text).unwrap().update().unwrap();
     }
 }
