@@ -73,6 +73,8 @@ mod engine;
 
 pub mod session;
 
+pub mod testing;
+
 #[cfg(feature = "cli")]
 pub mod cli;
 

@@ -1,6 +1,7 @@
 //! The integrators, materials and lights against values that are known on paper.
 
-mod densities;
+mod broken_types;
+mod conformance;
 mod faults;
 mod glass;
 mod rounding;
