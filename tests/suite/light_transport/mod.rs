@@ -1,5 +1,6 @@
 //! The integrators, materials and lights against values that are known on paper.
 
+mod adjoint;
 mod broken_types;
 mod conformance;
 mod faults;
