@@ -33,15 +33,16 @@ impl Shape for Torus {
         let middle = -rays.origin.dot(rays.direction) * pace * pace;
         let half = ((major + minor) * (major + minor) * 1.01 - rays.at(middle).mag_sq()).sqrt() * pace;
         let (mut t, end) = ((middle - half).max(splat(0.0)), middle + half);
-        for _ in 0..200 {
-            let gap = (length(off_ring(major, rays.at(t))) - minor).abs();
+        let gap_at = |t| (length(off_ring(major, rays.at(t))) - minor).abs();
+        for _ in 0..2000 {
+            let gap = gap_at(t);
             let marching = rays.live & t.lt(end) & gap.gt(minor * 2e-4);
             if marching.none() {
                 break;
             }
             t += marching.keep(gap * pace);
         }
-        t.lt(end).keep(t)
+        (t.lt(end) & gap_at(t).lt(minor * 1e-3)).keep(t)
     }
 
     fn patch(&[major, minor]: &Self::Wide, points: Vec3x8) -> Patch8 {

@@ -96,7 +96,7 @@ impl Material for Glass {
         // Between equal indices facets bend nothing.
         let rough = glass.roughness.ge(POLISHED) & (glass.ior - outer).abs().gt(1e-3);
         let (frosted, mut albedo) = (rough & !(glass.thin & glass.roughness.le(CLEAR)), splat(1.0));
-        let compensated = frosted & glass.compensated & surface.live;
+        let compensated = rough & glass.compensated & surface.live;
         if (compensated & !glass.thin).any() {
             albedo = dielectric_albedos(&ggx, ratio, compensated & !glass.thin)[1];
         }
@@ -127,7 +127,8 @@ impl Material for Glass {
         let light = dot(ggx.normal, direction);
         let through = light.lt(0.0) & frosted;
         let (cosine, pdf) = through.select(ggx.transmission(direction, ratio, glass.thin), ggx.reflection(direction));
-        let reflected = glass.reflectance(cosine.abs());
+        // A clear pane reflects exactly what its sharp transmission leaves, if it is to lose nothing.
+        let reflected = glass.reflectance((glass.compensated & !frosted).select(ggx.view, cosine.abs()));
         let share = pdf * through.select(splat(1.0) - reflected, reflected);
         let value = through.select(glass.tint.color, Vec3x8::one()) * (share * ggx.g1(light) * gain);
         rough.keep(Evaluation8 { value, pdf: frosted.select(share, pdf) })

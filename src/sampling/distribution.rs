@@ -106,7 +106,8 @@ impl Distribution {
         let (mut low, mut high) = (guide(steps), guide(steps + one));
         while low.lt(high).any() {
             let middle = (low + high + one) >> 1_u32;
-            let reached: Mask8 = past(middle).ge(0.0);
+            // A dead lane's NaN counts as reached, so that its search ends too.
+            let reached: Mask8 = !past(middle).lt(0.0);
             (low, high) = (reached.select(middle, low), reached.select(high, middle - one).max(low));
         }
         (low - first, self.chance(list, low - first), past(low))
@@ -116,6 +117,13 @@ impl Distribution {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_dead_lane_does_not_hold_up_the_others() {
+        let list = Distribution::new(&[100.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], 10);
+        let random = f32x8::new([f32::NAN, 0.95, 0.95, 0.95, 0.95, 0.95, 0.95, 0.95]);
+        assert_eq!(list.choose(u32x8::splat(0), random, || splat(0.0)).0.to_array()[1], 4);
+    }
 
     #[test]
     fn tiny_shares_are_chosen_as_often_as_they_say() {
