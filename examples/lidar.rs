@@ -27,13 +27,16 @@ pub fn sweep(scene: &mut Scene, origin: Vec3) -> Result<Vec<(Vec3, Identity)>> {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let place: Vec<f32> = arguments.iter().skip(1).map_while(|word| word.parse().ok()).collect();
+    let place: Vec<f64> = arguments.iter().skip(1).map_while(|word| word.parse().ok()).collect();
     let [x, y, z] = place[..] else { return Err(Error::usage("expected a scene, and the lidar's x, y and z")) };
     println!("x\ty\tz\tname\ttriangle");
-    for (point, hit) in sweep(&mut Scene::load(&arguments[0])?, Vec3::new(x, y, z))? {
+    let mut scene = Scene::load(&arguments[0])?;
+    let origin = scene.loaded.to_world([x, y, z]);
+    for (point, hit) in sweep(&mut scene, origin)? {
         let name = hit.name.map_or_else(|| format!("entity {}", hit.entity.id()), |name| printable(&name));
         let triangle = hit.triangle.map(|number| number.to_string()).unwrap_or_default();
-        println!("{}\t{}\t{}\t{name}\t{triangle}", point.x, point.y, point.z);
+        let [x, y, z] = scene.loaded.to_file(point);
+        println!("{x:.4}\t{y:.4}\t{z:.4}\t{name}\t{triangle}");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::values::{choice, not_negative, number, open_choice, point, positive, size};
+use super::values::{choice, not_negative, number, open_choice, point, positive, size, vector};
 use crate::Scene;
 use crate::diagnostic::{Error, Result};
 use crate::image::ToneMap;
@@ -41,12 +41,12 @@ pub(super) struct ViewArgs {
     pub size: Option<[u32; 2]>,
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
-    pub eye: Option<Vec3>,
+    pub eye: Option<[f64; 3]>,
     /// What it faces
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
-    pub look_at: Option<Vec3>,
+    pub look_at: Option<[f64; 3]>,
     /// Which way is up [default with --eye or --look-at: 0,1,0]
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true, help_heading = "Camera")]
     pub up: Option<Vec3>,
     /// The vertical angle of view
     #[arg(long, value_name = "DEGREES", value_parser = super::values::angle, help_heading = "Camera")]

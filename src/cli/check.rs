@@ -1,6 +1,7 @@
 //! The `check` command.
 
 use super::args::SceneArgs;
+use super::pixel::place;
 use super::stats::megabytes;
 use super::terminal::{Outcome, load, print, tell};
 use super::values::MAX_FRAMES;
@@ -23,7 +24,8 @@ pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> 
     session.update(0)?;
     let scene = &session.scene;
     session.darkness_warning(scene.flat().views()).inspect(|warning| tell(warning.as_warning()));
-    let census = scene.flat().census();
+    let (census, bounds) = (scene.flat().census(), scene.flat().bounds());
+    let [low, high] = [bounds.min, bounds.max].map(|corner| place(&scene.loaded, corner));
     let mut lines = vec![
         format!("{} is valid", shown(&args.scene)),
         format!("entities   {}", scene.world.len()),
@@ -31,6 +33,7 @@ pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> 
         format!("shapes     {}", census.shapes),
         format!("materials  {}", census.materials),
         format!("lights     {}", census.lights),
+        if bounds.is_empty() { "bounds     none".to_owned() } else { format!("bounds     {low} to {high}") },
         format!("memory     {} of trees and packed primitives", megabytes(census.bytes)),
         format!("cameras    {}", scene.flat().views().len()),
     ];

@@ -26,7 +26,7 @@ pub(super) struct LongArgs {
     /// For `slurm`: write shards to PREFIX-CAMERA-I.exr, whatever the output is
     #[arg(long, value_name = "PREFIX", requires = "shard", hide = true)]
     pub shard_prefix: Option<PathBuf>,
-    /// Leave out images whose files exist
+    /// Leave out images whose files are finished and up to date
     #[arg(long, conflicts_with = "watch")]
     pub skip_existing: bool,
     /// Stop sampling where noise falls below this share of white, such as 0.01. --spp is then the most

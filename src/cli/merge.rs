@@ -8,14 +8,14 @@ use super::signals;
 use super::terminal::{Outcome, show};
 use super::values::{choice, number};
 use crate::image::ToneMap;
-use crate::session::{Event, Merge};
+use crate::session::Merge;
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct MergeArgs {
     /// The files that `render --shard` wrote, in any order
     #[arg(value_name = "SHARD", required = true)]
     shards: Vec<PathBuf>,
-    /// The image (.png, .ppm, .exr, .pfm). Repeat it for several
+    /// The image (.png, .ppm, .exr, .pfm), or - for a PNG on standard output. Repeat it for several
     #[arg(short, long, value_name = "FILE", required = true)]
     output: Vec<PathBuf>,
     /// Brighten PNG and PPM output; each stop doubles [default: the render's]
@@ -33,6 +33,12 @@ pub(super) struct MergeArgs {
     /// Accept shards that were stopped before they had all their samples
     #[arg(long)]
     partial: bool,
+    /// Accept shards that --time-limit ended, but none that was stopped in another way
+    #[arg(long)]
+    time_limited: bool,
+    /// For `slurm`: accept only shards whose record has this digest
+    #[arg(long, value_name = "DIGEST", hide = true)]
+    expect: Option<String>,
     /// Show no summary. Warnings and errors still appear
     #[arg(short, long)]
     quiet: bool,
@@ -48,11 +54,11 @@ pub(super) fn run(args: &MergeArgs) -> Outcome {
         tonemap: args.tonemap,
         denoise: (args.denoise || args.no_denoise).then_some(args.denoise),
         partial: args.partial,
+        time_limited: args.time_limited,
+        expected: args.expect.clone(),
     };
     signals::conclude(merge.run(&signals::progress(), |event| {
         signals::follow(event);
         show(event, args.quiet);
-    }))?;
-    show(Event::Note(&args.output[0], &format!("joined from {} shards", args.shards.len())), args.quiet);
-    Ok(())
+    }))
 }

@@ -5,7 +5,7 @@ use super::terminal::{Outcome, load, print, usage};
 use crate::diagnostic::{Error, printable};
 use crate::image::{Picture, ToneMap};
 use crate::math::Vec3;
-use crate::registry::Registry;
+use crate::registry::{Loaded, Registry};
 use crate::render::{PointHit, Progress, Rect, RenderOptions, Renderer, Step};
 use crate::scene::{Entity, World, label};
 use crate::session::Request;
@@ -38,9 +38,19 @@ fn triple(vector: Vec3) -> String {
     format!("({})", <[f32; 3]>::from(vector).map(short).join(" "))
 }
 
+/// A point of the world in the file's own coordinates, with as many more digits as those need.
+pub(super) fn place(loaded: &Loaded, point: Vec3) -> String {
+    if loaded.origin == Vec3::zero() {
+        return triple(point);
+    }
+    let decimals = (5.0 - point.abs().component_max().log10().floor()).clamp(0.0, 9.0) as usize;
+    format!("({})", loaded.to_file(point).map(|number| format!("{number:.decimals$}")).join(" "))
+}
+
 /// The text of a ray tree.
 struct Listing<'a> {
     world: &'a World,
+    loaded: &'a Loaded,
     lines: Vec<String>,
     has_tree: bool,
 }
@@ -55,7 +65,7 @@ impl Listing<'_> {
     }
 
     fn ray(&mut self, depth: usize, title: &str, step: &Step) {
-        self.say(depth, &format!("{title} from {} along {}", triple(step.origin), triple(step.direction)));
+        self.say(depth, &format!("{title} from {} along {}", place(self.loaded, step.origin), triple(step.direction)));
         match &step.hit {
             None if !self.has_tree => self.say(depth + 1, "this integrator does not report what its rays hit"),
             Some(hit) => self.hit(depth + 1, hit, step),
@@ -70,7 +80,7 @@ impl Listing<'_> {
         let heads_outwards = |step: &Step| step.direction.dot(hit.normal) > 0.0;
         let side = if heads_outwards(step) { "back" } else { "front" };
         self.say(depth, &format!("hits the {side} of {} at distance {}", self.name(hit.entity), short(hit.distance)));
-        self.say(depth, &format!("point {}, normal {}", triple(hit.position), triple(hit.normal)));
+        self.say(depth, &format!("point {}, normal {}", place(self.loaded, hit.position), triple(hit.normal)));
         self.say(depth, &format!("ambient light and emission add {}", triple(hit.unlit)));
         for light in &hit.lights {
             let name = light.entity.map_or_else(|| "a random light".to_owned(), |entity| self.name(entity));
@@ -101,8 +111,12 @@ pub(super) fn run(args: &PixelArgs, registry: Registry) -> Outcome {
     let mut session = args.scene.session(registry, request);
     load(&mut session)?;
     let (view, scene) = (&session.views(args.frame)?[0], &session.scene);
-    let mut listing =
-        Listing { world: &scene.world, lines: Vec::new(), has_tree: view.settings.integrator.is_built_in() };
+    let mut listing = Listing {
+        world: &scene.world,
+        loaded: &scene.loaded,
+        lines: Vec::new(),
+        has_tree: view.settings.integrator.is_built_in(),
+    };
     let samples = view.settings.samples;
     if sample >= samples {
         return Err(usage(format!("--sample must be below {samples}, the number of samples in a pixel")));

@@ -10,13 +10,13 @@ use super::args::{SceneArgs, ViewArgs};
 use super::long::LongArgs;
 use super::meter::Meter;
 use super::stats::{Stats, StatsFormat};
-use super::terminal::{self, Outcome, print, show};
+use super::terminal::{self, Outcome, print, show, usage};
 use super::values::{self, choice, open_choice};
 use super::{signals, watch};
 use crate::query::Schedule;
 use crate::registry::Registry;
 use crate::render::{Aov, Progress, Rect, RenderOptions};
-use crate::session::{Event, Request, Session};
+use crate::session::{Event, Request, Session, is_piped};
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct RenderArgs {
@@ -31,7 +31,7 @@ pub(super) struct RenderArgs {
     /// 1 turns on depth of field, with the scene's own focus
     #[arg(value_name = "DOF", value_parser = values::switch, action = clap::ArgAction::Set)]
     short_lens: Option<bool>,
-    /// A file (.png, .ppm, .exr, .pfm) or a folder. #### is the frame number
+    /// A file (.png, .ppm, .exr, .pfm) or a folder. #### is the frame number, and - is a PNG on standard output
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Show no progress. Warnings and errors still appear
@@ -67,6 +67,9 @@ pub(super) struct RenderArgs {
 pub(super) fn run(args: &RenderArgs, registry: Registry) -> Outcome {
     signals::listen();
     let mut session = args.session(registry)?;
+    if session.request.output.as_deref().is_some_and(is_piped) && (args.watch || args.stats.is_some()) {
+        return Err(usage("-o - keeps standard output for one PNG, so it cannot go with --watch or --stats"));
+    }
     let outcome = match args.watch {
         true => watch::run(&mut session, args.quiet, |session, stats, progress| args.render(session, stats, progress)),
         false => {

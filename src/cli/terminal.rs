@@ -52,6 +52,7 @@ pub(super) fn show(event: Event, quiet: bool) {
     match event {
         Event::Warning(warning) => tell(warning.as_warning()),
         Event::Note(file, text) if !quiet => tell(format!("{}: {text}", shown(file))),
+        Event::Summary(text) if !quiet => tell(text),
         _ => {}
     }
 }

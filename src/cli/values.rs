@@ -71,9 +71,14 @@ pub(super) fn angle(text: &str) -> Parsed<f32> {
     ruled(text, rule::opening_angle)
 }
 
-pub(super) fn point(text: &str) -> Parsed<Vec3> {
+pub(super) fn vector(text: &str) -> Parsed<Vec3> {
     let [x, y, z] = several::<String, 3>(text, ",", "0,1.5,-4")?;
     Ok(Vec3::new(number(&x)?, number(&y)?, number(&z)?))
+}
+
+/// In double precision, as map coordinates need.
+pub(super) fn point(text: &str) -> Parsed<[f64; 3]> {
+    vector(text).and_then(|_| several(text, ",", "0,1.5,-4"))
 }
 
 pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {

@@ -2,64 +2,100 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use notify::{RecursiveMode, Watcher};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::signals;
 use super::stats::Stats;
 use super::terminal::{Failure, Outcome, load, tell};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Result};
+use crate::files::identity;
 use crate::render::Progress;
-use crate::session::{Session, identity};
+use crate::session::Session;
 
 /// Editors save in several steps; a change is over when the files have been still for this long.
 const SETTLE: Duration = Duration::from_millis(80);
+
+/// What the watcher's thread shares with the one that renders.
+#[derive(Default)]
+struct Shared {
+    /// The inputs, and every folder above them.
+    paths: HashSet<PathBuf>,
+    /// The render that a save cancels.
+    progress: Arc<Progress>,
+}
+
+struct Saves {
+    watcher: RecommendedWatcher,
+    shared: Arc<Mutex<Shared>>,
+    inputs: HashSet<PathBuf>,
+    saved: Receiver<()>,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn cannot_watch(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot watch for changes: {cause}"))
+}
+
+impl Saves {
+    fn new() -> Result<Self> {
+        let ((sender, saved), shared) = (channel(), Arc::<Mutex<Shared>>::default());
+        let own = shared.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let own = lock(&own);
+            let touches_input = |event: &notify::Event| event.paths.iter().any(|path| own.paths.contains(path));
+            if event.is_ok_and(|event| event.need_rescan() || !event.kind.is_access() && touches_input(&event)) {
+                own.progress.cancel();
+                _ = sender.send(());
+            }
+        });
+        Ok(Self { watcher: watcher.map_err(cannot_watch)?, shared, inputs: HashSet::new(), saved })
+    }
+
+    /// Folders are watched, not files, since many editors save by replacing the file. A folder may be replaced too, so
+    /// each is watched anew every time, and a missing one through the nearest that exists.
+    fn watch(&mut self, paths: &[PathBuf]) -> Result<()> {
+        self.inputs.extend(paths.iter().filter_map(|path| std::path::absolute(identity(path)).ok()));
+        lock(&self.shared).paths.extend(self.inputs.iter().flat_map(|file| file.ancestors().map(PathBuf::from)));
+        let folders = self.inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()));
+        for folder in folders.collect::<HashSet<_>>() {
+            match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+                Err(cause) if folder.is_dir() => return Err(cannot_watch(cause)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
 
 pub(super) fn run(
     session: &mut Session,
     quiet: bool,
     render: impl Fn(&mut Session, Stats, &Arc<Progress>) -> Outcome,
 ) -> Outcome {
-    let cannot_watch = |cause: &dyn std::fmt::Display| Error::new(format!("cannot watch for changes: {cause}"));
-    let (sender, events) = channel();
-    let mut watcher = notify::recommended_watcher(sender).map_err(|cause| cannot_watch(&cause))?;
-    let mut inputs = HashSet::new();
-    // Folders are watched, not files, since many editors save by replacing the file. A folder may be replaced too, so
-    // each is watched anew every time, and a missing one through the nearest that exists.
-    let mut watch = |paths: &[PathBuf], inputs: &mut HashSet<PathBuf>| {
-        inputs.extend(paths.iter().filter_map(|path| std::path::absolute(identity(path)).ok()));
-        let folders = inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()));
-        for folder in folders.collect::<HashSet<_>>() {
-            match watcher.watch(folder, RecursiveMode::NonRecursive) {
-                Err(cause) if folder.is_dir() => return Err(cannot_watch(&cause)),
-                _ => {}
-            }
-        }
-        Ok(())
-    };
+    let mut saves = Saves::new()?;
     loop {
-        watch(&[session.path().to_owned()], &mut inputs)?;
+        let progress = Arc::new(signals::progress());
+        lock(&saves.shared).progress = progress.clone();
+        saves.watch(&[session.path().to_owned()])?;
         let (stats, loaded) = (Stats::start(), load(session));
-        watch(&session.scene.loaded.inputs, &mut inputs)?;
-        match loaded.and_then(|()| render(session, stats, &Arc::new(signals::progress()))) {
-            Ok(()) if quiet => {}
-            Ok(()) => tell("rendered; watching for changes"),
-            Err(Failure::Error(error)) => tell(format!("{error}\nthe last image stays; watching for changes")),
-            Err(stopped) => return Err(stopped),
+        saves.watch(&session.scene.loaded.inputs)?;
+        // An asset may have been saved after it was read, and before it was watched.
+        if !session.scene.loaded.has_changed() {
+            match loaded.and_then(|()| render(session, stats, &progress)) {
+                Ok(()) if quiet || progress.is_cancelled() => {}
+                Ok(()) => tell("rendered; watching for changes"),
+                Err(Failure::Error(error)) => tell(format!("{error}\nthe last image stays; watching for changes")),
+                Err(stopped) => return Err(stopped),
+            }
+            saves.saved.recv().map_err(|_| cannot_watch("the watcher stopped"))?;
         }
-        let leads_to_input = |path: &PathBuf| inputs.iter().any(|input| input.starts_with(path));
-        let touches_input = |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(leads_to_input);
-        events
-            .iter()
-            .flatten()
-            .find(|event| event.need_rescan() || touches_input(event))
-            .ok_or_else(|| cannot_watch(&"the watcher stopped"))?;
-        std::thread::sleep(SETTLE);
-        while events.try_iter().flatten().filter(touches_input).count() > 0 {
-            std::thread::sleep(SETTLE);
-        }
+        while saves.saved.recv_timeout(SETTLE).is_ok() {}
     }
 }

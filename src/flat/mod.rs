@@ -1,6 +1,7 @@
 //! The scene as the renderer reads it: immutable tables, packed primitives and linear trees.
 
 mod aim;
+mod digest;
 mod lights;
 mod materials;
 mod revisions;

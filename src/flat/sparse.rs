@@ -1,6 +1,6 @@
 //! A table in which most rows are all zero.
 
-use crate::simd::{Lanes, Table, u32x8};
+use crate::simd::{Lanes, Table, f32x8, u32x8};
 
 /// It takes no memory until a row is set.
 pub(crate) struct Sparse<W>(Table<W>);
@@ -18,6 +18,10 @@ impl<W: Lanes> Sparse<W> {
             self.0.push(&W::ZERO);
         }
         self.0.set(row, &wide);
+    }
+
+    pub fn blocks(&self) -> &[f32x8] {
+        self.0.blocks()
     }
 
     #[inline(always)]

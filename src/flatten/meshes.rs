@@ -60,6 +60,7 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
     let (mut writer, mut merged_triangles) = (ObjectWriter::new(world), 0);
     new.parts.reserve(users.len());
     for (mesh, entity, &GlobalTransform { transform, motion, visibility, .. }, material) in users {
+        let transform = new.meshes[mesh].placed(&transform);
         writer.add(draft, entity, (&transform, motion, visibility), material)?;
         let first_triangle = if uses[mesh] == 1 { merged_triangles } else { 0 };
         new.parts.push(Part { mesh: mesh as u32, first_triangle, transform, motion });

@@ -14,9 +14,11 @@ pub(crate) type System = fn(&World, &mut Draft) -> Result<()>;
 /// The systems of the registered types, by the phase that they run in.
 #[derive(Clone, Default)]
 pub(crate) struct Systems {
+    pub checks: Vec<System>,
     pub materials: Vec<System>,
     pub shapes: Vec<System>,
     pub lights: Vec<System>,
+    pub texture_checks: Vec<System>,
     pub cameras: Vec<System>,
     pub attachers: Vec<(&'static str, cameras::Attacher)>,
 }
@@ -27,6 +29,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     let mut draft =
         Draft { old_shapes: old.shapes.into_iter().map(|(shapes, _)| shapes).collect(), ..Draft::default() };
     let run = |systems: &[System], draft: &mut Draft| systems.iter().try_for_each(|system| system(world, draft));
+    run(&systems.checks, &mut draft)?;
     run(&systems.materials, &mut draft)?;
     materials::flatten_surface_maps(world, &mut draft)?;
     let mut emitters = world.query::<&Emissive>();
@@ -37,6 +40,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     materials::count_used_types(&mut draft.scene);
     solids::flatten_solids(&mut draft);
     run(&systems.lights, &mut draft)?;
+    run(&systems.texture_checks, &mut draft)?;
     lights::finish(world, &mut draft);
     attributes::link_textures(world, &mut draft)?;
     run(&systems.cameras, &mut draft)?;

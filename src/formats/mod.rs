@@ -16,5 +16,6 @@ impl Default for Registry {
         [lines::register, course::register, models::register, native::register]
             .iter()
             .fold(Self::with_builtin_types(), |all, add| add(all))
+            .into_built_in()
     }
 }

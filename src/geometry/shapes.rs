@@ -6,7 +6,7 @@ use super::Objects;
 use crate::math::{Aabb, Hit8, Ray8, Surface8, Transform, Vec3, length, max_component};
 use crate::query::{Hooks, Pass, Placed, Schedule, ShapeBvh};
 use crate::shape::Shape;
-use crate::simd::{Compare, Lanes, Mask8, Vec3x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 
 /// How a batch is to be traced.
 pub(crate) struct Request<'a> {
@@ -40,6 +40,8 @@ pub(crate) trait ShapeGroup: Any + Send + Sync {
     fn bounds(&self) -> Aabb;
     fn count(&self) -> usize;
     fn bytes(&self) -> usize;
+    /// Its table's values.
+    fn blocks(&self) -> &[f32x8];
 }
 
 pub(crate) struct Shapes<S: Shape> {
@@ -69,6 +71,10 @@ impl<S: Shape> Shapes<S> {
 }
 
 impl<S: Shape> ShapeGroup for Shapes<S> {
+    fn blocks(&self) -> &[f32x8] {
+        self.tree.shapes.blocks()
+    }
+
     fn trace(&self, rays: &[Ray8], hits: &mut [Hit8], instance: u32, request: &mut Request) {
         let schedule = request.schedule;
         with_pass!(request, instance, |pass| self.tree.trace_all(rays, hits, schedule, pass));

@@ -6,6 +6,7 @@ mod exr_file;
 mod pfm;
 mod picture;
 mod plain_ppm;
+pub(crate) mod seal;
 mod texels;
 mod write;
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::{Encoder, Picture};
 use crate::diagnostic::{Error, Result};
-use crate::files::write_atomically;
+use crate::files::{Links, write_atomically};
 
 crate::choice! {
     /// A kind of image file, named by its extension.
@@ -126,11 +126,16 @@ impl Picture {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let format = FileFormat::required_of(path)?;
-        write_atomically(path, false, |file| match format {
-            FileFormat::Exr => self.write_exr(file, &[]),
+        write_atomically((path, Links::Follow), false, |file| self.write(file, format, &[]))
+    }
+
+    /// `notes` become an EXR file's text attributes.
+    pub(crate) fn write(&self, file: &File, format: FileFormat, notes: &[(&str, String)]) -> io::Result<()> {
+        match format {
+            FileFormat::Exr => self.write_exr(file, notes),
             FileFormat::Pfm => self.write_pfm(file),
             FileFormat::Png | FileFormat::Ppm => self.write_levels(file, format),
-        })
+        }
     }
 
     /// Each band of rows is written while the next is encoded.

@@ -8,6 +8,11 @@ use crate::simd::{Compare, Table, Vec2x8, Vec3x8, f32x8, splat, u32x8};
 use crate::texture::Textures;
 
 pub(crate) trait LightGroup: Send + Sync {
+    /// Its table's values, unless other tables of the scene decide them.
+    fn blocks(&self) -> &[f32x8] {
+        &[]
+    }
+
     fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, textures: &Textures) -> Incident8;
 
     /// For lights that rays can hit: the pdf with which `illuminate` picks these directions from these points.
@@ -24,6 +29,10 @@ pub(crate) trait LightGroup: Send + Sync {
 pub(crate) struct LightTable<L: Light>(pub Table<L::Wide>);
 
 impl<L: Light> LightGroup for LightTable<L> {
+    fn blocks(&self) -> &[f32x8] {
+        self.0.blocks()
+    }
+
     fn illuminate(&self, rows: u32x8, points: &Vec3x8, random: &Vec2x8, textures: &Textures) -> Incident8 {
         let lights = self.0.gather(rows);
         let mut incident = L::illuminate(&lights, *points, *random);

@@ -12,6 +12,9 @@ use crate::texture::Textures;
 pub(crate) trait MaterialGroup: Send + Sync {
     /// Room for one thread's packets.
     fn bound(&self) -> Box<dyn Bound + '_>;
+
+    /// Its table's values.
+    fn blocks(&self) -> &[f32x8];
 }
 
 pub(crate) struct MaterialTable<M: Material, R>(Table<M::Wide>, PhantomData<fn() -> R>);
@@ -23,6 +26,10 @@ impl<M: Material, R> MaterialTable<M, R> {
 }
 
 impl<M: Material, R: Rules<M>> MaterialGroup for MaterialTable<M, R> {
+    fn blocks(&self) -> &[f32x8] {
+        self.0.blocks()
+    }
+
     fn bound(&self) -> Box<dyn Bound + '_> {
         Box::new(Packet { all: self, wide: M::Wide::ZERO, plain_rows: None })
     }

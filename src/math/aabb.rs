@@ -53,6 +53,14 @@ impl Aabb {
         self.overlaps(&Self { min: point, max: point })
     }
 
+    /// Its middle, if that is so far from the origin for its size that rounding would show.
+    pub(crate) fn far_center(&self) -> Option<Vec3> {
+        const FAR: f32 = 32.0;
+        let distance = self.center().abs().component_max();
+        (!self.is_empty() && distance.is_finite() && distance > FAR * self.size().component_max())
+            .then(|| self.center())
+    }
+
     /// The middle.
     #[inline]
     pub fn center(&self) -> Vec3 {

@@ -13,6 +13,7 @@ pub use ray::{Hit8, Ray8};
 pub use surface::Surface8;
 pub use transform::{Transform, Transform8};
 pub use ultraviolet::{Vec2, Vec3};
+pub(crate) use vector::relative;
 pub use vector::{
     Frame8, any_positive, cross, dot, gather2, gather3, lane3, length, luminance, map3, max_component, normalize,
     reflect, splat3, to_axes, unit_or,

@@ -147,3 +147,8 @@ impl Frame8 {
         Vec3x8::new(dot(self.x, world), dot(self.y, world), dot(self.z, world))
     }
 }
+
+/// A point in double precision, narrowed after `origin` is taken from it.
+pub(crate) fn relative(point: [f64; 3], origin: Vec3) -> Vec3 {
+    [0, 1, 2].map(|axis| (point[axis] - f64::from(origin[axis])) as f32).into()
+}

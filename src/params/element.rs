@@ -89,7 +89,8 @@ macro_rules! element {
             fn check_rules(&self) -> $crate::Result<()> {
                 $($($rule(&self.$field).map_err(|wanted| {
                     $crate::Error::new(format!("expected {wanted}")).context(stringify!($field))
-                })?;)?)*
+                })?;)?
+                $crate::params::Param::check(&self.$field).map_err(|error| error.context(stringify!($field)))?;)*
                 Ok(())
             }
 
@@ -119,6 +120,9 @@ macro_rules! element {
             }
             fn update(&mut self, value: &$crate::params::Value, resolver: &mut dyn $crate::params::Resolver) -> $crate::Result<()> {
                 $crate::params::Element::set_all(self, value.table()?, resolver)
+            }
+            fn check(&self) -> $crate::Result<()> {
+                $crate::params::Element::check_rules(self)
             }
             fn parts(default: Option<&Self>) -> Vec<$crate::params::Parameter> {
                 $crate::params::Element::describe(default.unwrap_or(&Self::default()))

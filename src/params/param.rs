@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Data, Resolver, Value};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::math::{Vec2, Vec3};
 
 /// The description of one parameter.
@@ -40,6 +40,12 @@ pub trait Param: Sized {
         Vec::new()
     }
 
+    /// Checks one that was set in code for what [`read`](Self::read) would refuse.
+    #[inline]
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// How a scene file would write it, if that is short.
     fn show(&self) -> Option<String> {
         None
@@ -47,7 +53,7 @@ pub trait Param: Sized {
 }
 
 macro_rules! params {
-    ($($type:ty: $kind:expr, |$value:ident, $resolver:pat_param| $read:expr, |$this:ident| $show:expr;)*) => {$(
+    ($($type:ty: $kind:expr, |$value:ident, $resolver:pat_param| $read:expr, |$this:ident| $show:expr $(, finite $numbers:expr)?;)*) => {$(
         impl Param for $type {
             fn kind() -> String {
                 $kind.to_owned()
@@ -59,6 +65,11 @@ macro_rules! params {
                 let $this = self;
                 $show
             }
+            $(#[inline]
+            fn check(&self) -> Result<()> {
+                let $this = self;
+                if $numbers.iter().all(|number| number.is_finite()) { Ok(()) } else { Err(Error::new("expected a finite number")) }
+            })?
         }
     )*};
 }
@@ -67,7 +78,7 @@ params! {
     f32: "number", |value, _| match value.data {
         Data::Number(number) if (number as f32).is_finite() => Ok(number as f32),
         _ => Err(value.expected("a finite number")),
-    }, |number| Some((number + 0.0).to_string()); // Adding 0 turns -0 into 0.
+    }, |number| Some((number + 0.0).to_string()), finite [number]; // Adding 0 turns -0 into 0.
     u32: "whole number", |value, resolver| match value.data {
         Data::Number(number) if resolver.is_between_keys() => Ok(number.round() as u32),
         Data::Number(number) if f64::from(number as u32) == number => Ok(number as u32),
@@ -78,10 +89,10 @@ params! {
         _ => Err(value.expected("`true` or `false`")),
     }, |set| Some(set.to_string());
     String: "text", |value, _| value.text().map(str::to_owned), |text| Some(format!("{text:?}"));
-    Vec2: "2 numbers", |value, resolver| one_or_all(value, resolver).map(Vec2::from), |vector| [vector.x, vector.y].show();
+    Vec2: "2 numbers", |value, resolver| one_or_all(value, resolver).map(Vec2::from), |vector| [vector.x, vector.y].show(), finite vector.as_array();
     Vec3: "3 numbers", |value, resolver| one_or_all(value, resolver).map(Vec3::from), |vector| {
         if *vector == Vec3::broadcast(vector.x) { vector.x.show() } else { <[f32; 3]>::from(*vector).show() }
-    };
+    }, finite vector.as_array();
 }
 
 /// A single number stands for that number in every place.
@@ -100,6 +111,10 @@ impl<T: Param, const N: usize> Param for [T; N] {
         Vec::read(value, resolver)?.try_into().map_err(|_| wrong())
     }
 
+    fn check(&self) -> Result<()> {
+        self.iter().try_for_each(T::check)
+    }
+
     fn show(&self) -> Option<String> {
         Some(format!("[{}]", self.iter().map(T::show).collect::<Option<Vec<_>>>()?.join(", ")))
     }
@@ -112,6 +127,10 @@ impl<T: Param> Param for Vec<T> {
 
     fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
         value.list()?.iter().map(|item| T::read(item, resolver)).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.iter().try_for_each(T::check)
     }
 }
 
@@ -132,6 +151,10 @@ impl<T: Param> Param for Option<T> {
 
     fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
         T::read(value, resolver).map(Some)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.iter().try_for_each(T::check)
     }
 
     fn parts(default: Option<&Self>) -> Vec<Parameter> {

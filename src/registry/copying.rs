@@ -7,14 +7,16 @@ use hecs::{Entity, EntityBuilderClone};
 use super::Loading;
 use super::types::{Copier, copy};
 use crate::diagnostic::{Error, Result};
-use crate::scene::{Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, PartNames, Subject, Transform};
+use crate::scene::{
+    Animation, Dynamic, Hidden, MaterialRef, MeshRef, Name, Parent, PartNames, Subject, Transform, Vetted,
+};
 use crate::shape::Mesh;
 
 /// How many entities copying may add to a scene, which a few small files could otherwise make astronomical.
 const MAX_COPIED: usize = 1_000_000;
 
 /// The components that are not registered types.
-const OWN: [Copier; 11] = [
+const OWN: [Copier; 12] = [
     copy::<Mesh>,
     copy::<Transform>,
     copy::<Subject>,
@@ -26,6 +28,7 @@ const OWN: [Copier; 11] = [
     copy::<Hidden>,
     copy::<Dynamic>,
     copy::<Animation>,
+    copy::<Vetted>,
 ];
 
 impl Loading<'_> {

@@ -19,10 +19,10 @@ pub struct FileResolver<'a, 'l> {
 
 impl Resolver for FileResolver<'_, '_> {
     fn resolve(&mut self, wanted: TypeId, value: &Value) -> Option<Result<Box<dyn Any>>> {
-        let path = || value.text().map(|name| Loading::asset_path(self.scene, name));
+        let path = |loading: &Loading| value.text().map(|name| loading.finder.same(self.scene, name));
         if wanted == TypeId::of::<Arc<Image>>() {
-            return Some(path().and_then(|path| Ok(Box::new(self.loading.image(&path)?) as _)));
+            return Some(path(self.loading).and_then(|path| Ok(Box::new(self.loading.image(&path)?) as _)));
         }
-        (wanted == TypeId::of::<DataFile>()).then(|| Ok(Box::new(self.loading.data_file(&path()?)?) as _))
+        (wanted == TypeId::of::<DataFile>()).then(|| Ok(Box::new(self.loading.data_file(&path(self.loading)?)?) as _))
     }
 }

@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use hecs::World;
 
+use super::finder::Finder;
 use super::{Stage, Type};
 use crate::diagnostic::{Error, Result, Source};
 use crate::flatten::Systems;
 use crate::image::Image;
+use crate::math::Vec3;
 use crate::params::DataFile;
 use crate::scene::Time;
 
@@ -42,6 +45,8 @@ pub struct Registry {
     pub(super) systems: Vec<(Stage, System)>,
     pub(super) formats: Vec<Arc<dyn Format>>,
     pub(crate) flatteners: Systems,
+    /// How many of the types, systems and formats are built in.
+    pub(super) built_in: usize,
 }
 
 /// A file to load.
@@ -112,6 +117,20 @@ pub struct Loaded {
     pub default_lens: Option<crate::camera::Lens>,
     /// Whether the format heeded [`LoadOptions::rules`].
     pub used_rules: bool,
+    /// Where the world's origin is in the file's own coordinates. It is moved to a scene that is far from zero for its
+    /// size: see [`to_world`](Self::to_world) and [`to_file`](Self::to_file).
+    pub origin: Vec3,
+    /// Whether any model has been read around an origin of its own.
+    pub(crate) has_far_parts: bool,
+    pub(super) readings: HashMap<PathBuf, Reading>,
+}
+
+/// An input as it was when it was read. One that could not be read has no digest.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    /// Its length and its time of modification.
+    pub stamp: Option<(u64, SystemTime)>,
+    pub digest: Option<u128>,
 }
 
 /// A load in progress.
@@ -127,7 +146,9 @@ pub struct Loading<'a> {
     /// The radiance that the file just loaded means by white. A format with units of its own sets it, and one that
     /// includes other files divides their light by it.
     pub white: f32,
-    pub(super) images: HashMap<PathBuf, Arc<Image>>,
+    pub(crate) finder: Finder,
+    /// By the hash of their files.
+    pub(super) images: HashMap<u128, Arc<Image>>,
     pub(super) data_files: HashMap<PathBuf, DataFile>,
     pub(super) depth: usize,
     pub(super) includes: usize,

@@ -1,16 +1,12 @@
-//! What a format works with while it loads: the world, asset files and warnings.
+//! What a format works with while it loads: the world, other scene files and warnings.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use hecs::World;
 
 use super::{LoadOptions, Loaded, Loading, Registry, SceneFile};
 use crate::diagnostic::{Error, Result, Source};
-use crate::files;
-use crate::image::Image;
-use crate::params::DataFile;
 
 /// How many warnings are kept. A file with more has one fault many times over.
 const MAX_WARNINGS: usize = 20;
@@ -28,6 +24,7 @@ impl<'a> Loading<'a> {
             options,
             loaded,
             white: 1.0,
+            finder: Default::default(),
             images: HashMap::new(),
             data_files: HashMap::new(),
             depth: 0,
@@ -59,59 +56,10 @@ impl<'a> Loading<'a> {
         self.depth += 1;
         let outcome = format.load(SceneFile { path, bytes, is_root }, self);
         self.depth -= 1;
-        outcome.map_err(|error| error.in_file(path))
-    }
-
-    /// Reads a file and records it as an input, which output never replaces and `--watch` watches.
-    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.loaded.inputs.push(path.to_owned());
-        files::read(path)
-    }
-
-    /// Records that `scene` names an asset, which may never be read.
-    pub fn mention(&mut self, scene: &Path, name: &str) {
-        self.loaded.named.push(Self::asset_path(scene, name));
-    }
-
-    /// Reads an image file, once however often it is named.
-    pub fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
-        if let Some(image) = self.images.get(path) {
-            return Ok(image.clone());
-        }
-        let image = Arc::new(Image::decode(&self.read(path)?).map_err(|error| error.in_file(path))?);
-        self.images.insert(path.to_owned(), image.clone());
-        Ok(image)
-    }
-
-    /// Reads any other file, once however often it is named.
-    pub fn data_file(&mut self, path: &Path) -> Result<DataFile> {
-        if let Some(file) = self.data_files.get(path) {
-            return Ok(file.clone());
-        }
-        let file = DataFile::new(path, self.read(path)?);
-        self.data_files.insert(path.to_owned(), file.clone());
-        Ok(file)
-    }
-
-    /// Where the asset that `scene` calls `name` is. Backslashes separate folders too. If there is nothing at that
-    /// path, as with an absolute one from another machine, the name in another letter case or beside the scene stands in.
-    pub fn asset_path(scene: &Path, name: &str) -> PathBuf {
-        let (folder, name) = (scene.parent().unwrap_or(Path::new("")), name.trim().replace('\\', "/"));
-        let (written, beside) = (folder.join(&name), folder.join(name.rsplit('/').next().unwrap_or_default()));
-        let ignoring_case = |path: &Path| {
-            let files =
-                std::path::absolute(path).ok()?.parent()?.read_dir().ok()?.flatten().map(|entry| entry.file_name());
-            let name =
-                files.filter(|name| path.file_name().is_some_and(|wanted| wanted.eq_ignore_ascii_case(name))).min()?;
-            Some(path.with_file_name(name)).filter(|path| path.is_file())
-        };
-        if written.exists() {
-            return written;
-        }
-        ignoring_case(&written)
-            .or_else(|| beside.is_file().then(|| beside.clone()))
-            .or_else(|| ignoring_case(&beside))
-            .unwrap_or(written)
+        let is_left_far = is_root && self.loaded.has_far_parts && self.loaded.origin == Default::default();
+        outcome
+            .and_then(|()| if is_left_far { self.center_on_meshes() } else { Ok(()) })
+            .map_err(|error| error.in_file(path))
     }
 
     /// Notes an oddity, which may have a span in `source`. Never use this where the picture would be wrong.

@@ -27,6 +27,16 @@ impl Registry {
         self
     }
 
+    /// As `element`, for a type whose values from code are held to its rules before anything is flattened.
+    fn checked<E: Element>(mut self, name: &'static str, kind: Kind) -> Self {
+        self.flatteners.checks.push(flatten::check_components::<E>);
+        self.element::<E>(name, kind)
+    }
+
+    pub(super) fn checked_component<C: Element>(self, name: &'static str) -> Self {
+        self.checked::<C>(name, Kind::Component)
+    }
+
     /// Adds a shape.
     pub fn shape<S: Shape>(mut self, name: &'static str) -> Self {
         self.flatteners.shapes.push(flatten::flatten_shapes::<S>);
@@ -40,7 +50,7 @@ impl Registry {
 
     pub(super) fn material_with<M: Material, R: Rules<M>>(mut self, name: &'static str) -> Self {
         self.flatteners.materials.push(flatten::flatten_materials::<M, R>);
-        self.element::<M>(name, Kind::Material)
+        self.checked::<M>(name, Kind::Material)
     }
 
     /// Marks the last type as a course's.
@@ -52,13 +62,13 @@ impl Registry {
     /// Adds a light.
     pub fn light<L: Light>(mut self, name: &'static str) -> Self {
         self.flatteners.lights.push(flatten::flatten_lights::<L>);
-        self.element::<L>(name, Kind::Light)
+        self.checked::<L>(name, Kind::Light)
     }
 
     /// Adds an environment.
     pub fn environment<E: Environment + Element>(mut self, name: &'static str) -> Self {
         self.flatteners.lights.push(flatten::flatten_environments::<E>);
-        self.element::<E>(name, Kind::Light)
+        self.checked::<E>(name, Kind::Light)
     }
 
     /// Adds a projection.
@@ -70,6 +80,7 @@ impl Registry {
     /// Adds a texture.
     pub fn texture<T: Texture + Element>(self, name: &'static str) -> Self {
         let mut registry = self.element::<T>(name, Kind::Texture);
+        registry.flatteners.texture_checks.push(flatten::check_textures::<T>);
         if let Some(added) = registry.types.last_mut() {
             added.texture = Some(|table, resolver| Ok(Arc::new(T::from_table(table, resolver)?)));
         }
@@ -152,6 +163,20 @@ impl Registry {
     /// Every registered format.
     pub fn formats(&self) -> impl Iterator<Item = &dyn Format> {
         self.formats.iter().map(|format| &**format)
+    }
+
+    fn size(&self) -> usize {
+        self.types.len() + self.systems.len() + self.formats.len()
+    }
+
+    /// Marks all that it has so far as built in.
+    pub(crate) fn into_built_in(self) -> Self {
+        Self { built_in: self.size(), ..self }
+    }
+
+    /// Whether it holds code from outside this library.
+    pub(crate) fn is_extended(&self) -> bool {
+        self.size() > self.built_in
     }
 
     pub(crate) fn has_systems(&self) -> bool {

@@ -18,6 +18,9 @@ const REVISED: &str = "revised.";
 /// The feature that is the AOVs which are not averaged. They are no sums, and can be made anew.
 pub(super) const CENTERS: &str = "pixel_centers";
 
+/// The keys of a [probe](Renderer::probe), and of the build of this library that took it.
+const PROBE: [&str; 2] = ["probe", "probed_by"];
+
 /// Everything that decides a render's sums, as named values. They are kept apart so that a mismatch can be named.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fingerprint(BTreeMap<String, String>);
@@ -36,6 +39,13 @@ impl Fingerprint {
     /// Records a value unless it is the `usual` one, so that a setting added later leaves older fingerprints valid.
     pub fn set_unless<T: Display + PartialEq>(&mut self, key: &'static str, value: T, usual: T) {
         self.set_some(key, (value != usual).then_some(value));
+    }
+
+    /// Records a probe. Its last bits depend on the release and on the instruction set.
+    pub fn set_probe(&mut self, probe: &str) {
+        let rounding = if cfg!(target_feature = "fma") { "fused" } else { "unfused" };
+        self.set(PROBE[0], probe);
+        self.set(PROBE[1], format_args!("{} {} {rounding}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH));
     }
 
     /// Numbers as a value.
@@ -58,8 +68,16 @@ impl Fingerprint {
 
     /// The features that this one's release and `other`'s render differently, and whether they differ in anything else.
     pub(super) fn compare<'a>(&'a self, other: &'a Self) -> (Vec<&'a str>, bool) {
-        let differing = self.differing(other);
-        let revised: Vec<_> = differing.iter().filter_map(|key| key.strip_prefix(REVISED)).collect();
+        let mut differing = self.differing(other);
+        let is_other_build = differing.contains(&PROBE[1]);
+        // Releases that do not move the origin have no `moved.` keys, and are told apart by a revision.
+        differing.retain(|&key| {
+            key != PROBE[1] && (!key.starts_with("moved.") || self.get(key).and(other.get(key)).is_some())
+        });
+        let feature = |key: &&'a str| {
+            key.strip_prefix(REVISED).or((is_other_build && *key == PROBE[0]).then_some("outside_types"))
+        };
+        let revised: Vec<_> = differing.iter().filter_map(feature).collect();
         let differs = revised.len() < differing.len();
         (revised, differs)
     }
@@ -84,6 +102,7 @@ impl Fingerprint {
             ("scene", _) => "the scene file differs".to_owned(),
             ("assets", _) => "a file that the scene reads differs".to_owned(),
             ("env", _) => "the environment image differs".to_owned(),
+            ("probe", _) => "the scene's entities differ, or what its outside types do".to_owned(),
             (LONE_SAMPLE, _) => "only one of them has a single sample".to_owned(),
             _ if let Some(feature) = key.strip_prefix(REVISED) => {
                 printable(&format!("their releases of raypack render {} differently", feature.replace('_', " ")))
@@ -102,8 +121,8 @@ impl Display for Fingerprint {
 }
 
 impl Renderer<'_> {
-    /// The settings, crop and layers of this render. The caller adds what identifies the scene and the camera.
-    pub(crate) fn fingerprint(&self) -> Fingerprint {
+    /// Adds the settings, crop and layers of this render to what identifies its scene.
+    pub(crate) fn fingerprint(&self, mut print: Fingerprint) -> Fingerprint {
         // Every field is named, so that a new one does not compile until it has been placed. Files on users' disks hold
         // these keys and omit these usual values: neither may change, even if a default does.
         let settings @ RenderSettings {
@@ -136,7 +155,6 @@ impl Renderer<'_> {
             samples: _,
             output: _,
         } = &self.view.settings;
-        let mut print = Fingerprint::default();
         print.set("size", format!("{width}x{height}"));
         print.set_unless("crop", self.crop.to_string(), format!("0,0,{width},{height}"));
         let layers: Vec<_> = self.layers.iter().map(|layer| layer.name).collect();

@@ -26,6 +26,14 @@ use crate::math::Vec3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MaterialRef(pub Entity);
 
+/// Where the world's origin is in the file's coordinates, on the entity that moves everything there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MovedOrigin(pub Vec3);
+
+/// Marks a material that a format has checked by rules of its own, which allow what native scenes do not.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vetted;
+
 /// Draws an instance of another entity's [`Mesh`](crate::shape::Mesh).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshRef(pub Entity);

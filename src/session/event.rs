@@ -12,6 +12,8 @@ pub enum Event<'a> {
     Warning(&'a Error),
     /// News of a file: that it was skipped, resumed or left unfinished.
     Note(&'a Path, &'a str),
+    /// How many images were skipped, and why the others were not.
+    Summary(&'a str),
     /// The time since the last such event was spent on this stage.
     StageEnded(&'static str),
     /// Whether ending the process now would lose samples or leave a temporary file. Cancel the progress instead.

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::event::Listener;
+use super::layers;
+use super::store::Store;
 use crate::denoise::Denoiser;
 use crate::diagnostic::Result;
 use crate::image::Picture;
 use crate::params::Choice;
-use crate::render::{Aov, Finish, Progress};
+use crate::render::{Aov, Finish, Progress, Record};
 
 /// The layers that guide the denoiser.
 pub(super) const GUIDES: [Aov; 2] = [Aov::Albedo, Aov::Normal];
@@ -29,7 +32,17 @@ pub(super) fn without_guides(mut picture: Picture, finish: &Finish) -> Picture {
 }
 
 /// Writes a picture and its layers.
-pub(super) fn save(picture: Picture, finish: &Finish, files: &[PathBuf]) -> Result<()> {
+pub(super) fn save(
+    picture: Picture,
+    (finish, record): (&Finish, &Record),
+    (store, files): (&Store, &[PathBuf]),
+    tell: Listener,
+) -> Result<()> {
     let picture = without_guides(picture, finish);
-    files.iter().try_for_each(|file| super::layers::save(&picture, file, &finish.layers))
+    for file in files {
+        store.save(&picture, (file, record), tell)?;
+        layers::apart(&picture, file, &finish.layers)
+            .try_for_each(|(file, layer)| store.save(&layer, (&file, record), tell))?;
+    }
+    Ok(())
 }

@@ -1,20 +1,23 @@
 //! Rendering one camera at one frame to its files.
 
-use std::io;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
 
 use super::event::{Listener, unsaved};
 use super::origin::Origin;
 use super::outputs::check_formats;
 use super::plan::{Plan, Target};
+use super::store::{self, format_of, is_piped};
 use super::{Event, finish, passes};
 use crate::Scene;
 use crate::diagnostic::{Error, Result, shown};
-use crate::files::{self, write_atomically};
+use crate::files::{self, Lock, cannot_write, write_atomically};
 use crate::flat::View;
 use crate::image::{FileFormat, RowWriter};
-use crate::render::{Film, Fingerprint, Progress, RenderOptions, Renderer, ShardFile};
+use crate::render::{Ending, Film, Fingerprint, Progress, Record, RenderOptions, Renderer, ShardFile};
 
 const NOTHING_WRITTEN: &str = "stopped; nothing was written";
+pub(super) const MISSING: &str = "there was no image";
 
 /// How samples get to the file.
 enum Route {
@@ -29,19 +32,20 @@ pub(super) struct Job<'a> {
     plan: &'a Plan,
     samples: u32,
     pub target: Target,
-    /// Empty unless there is a checkpoint or a shard.
+    /// Of its sums. A shard's names the shard.
     pub fingerprint: Fingerprint,
 }
 
 impl<'a> Job<'a> {
-    /// One job for each of a frame's cameras. With an `origin`, they have fingerprints.
+    /// One job for each of a frame's cameras.
     pub fn all(
         plan: &'a Plan,
         scene: &'a Scene,
         (views, frame): (&'a [View], u32),
-        origin: Option<&Origin>,
+        origin: &Origin,
     ) -> Result<Vec<Self>> {
-        let (flat, overrides) = (scene.flat(), &plan.request.overrides);
+        let (flat, overrides, options) = (scene.flat(), &plan.request.overrides, plan.request.guided_options());
+        let moment = origin.at(&plan.request, scene, frame);
         let job = |((index, view), target): ((usize, &'a View), Target)| {
             if plan.shard.is_none() {
                 let changes_display = overrides.exposure.is_some() || overrides.tonemap.is_some();
@@ -51,26 +55,35 @@ impl<'a> Job<'a> {
                 Ok(_) => error.into_usage(),
                 Err(_) => error.in_file(&plan.scene),
             };
-            let renderer = Renderer::new(flat, view, plan.request.guided_options()).map_err(blame)?;
-            let mut fingerprint = Fingerprint::default();
-            if let Some(origin) = origin {
-                fingerprint = renderer.fingerprint();
-                origin.mark(&mut fingerprint, &plan.request, flat, (index, view), frame);
-            }
+            let renderer = Renderer::new(flat, view, options.clone()).map_err(blame)?;
+            let mut fingerprint = moment.fingerprint(&renderer, (index, view))?;
+            fingerprint.set_some("shard", plan.shard);
             Ok(Self { renderer, plan, samples: view.settings.samples, target, fingerprint })
         };
         views.iter().enumerate().zip(plan.targets(scene, views, frame)?).map(job).collect()
     }
 
+    /// What its files say once it is finished.
+    pub fn record(&self) -> Record {
+        self.renderer.record(&self.fingerprint, &self.plan.finish)
+    }
+
+    /// Why its files are not up to date, if they are not.
+    pub fn staleness(&self) -> Option<String> {
+        let wanted = self.record();
+        self.plan.results(&self.target).iter().rev().find_map(|file| match store::record_of(file) {
+            Some(record) => record.shortfall(&wanted),
+            None if file.exists() => Some("the file has no record of a render, or has been altered".to_owned()),
+            None => Some(MISSING.to_owned()),
+        })
+    }
+
     pub fn run(&self, progress: &Progress, tell: Listener) -> Result<()> {
         let files = &self.target.files;
-        if self.plan.skips && self.plan.results(&self.target).iter().all(|file| file.is_file()) {
-            tell(Event::Note(&files[0], "skipped, since it exists"));
-            return Ok(());
-        }
+        let lock = self.target.checkpoint.as_deref().map(lock).transpose()?;
         let streams = self.samples == 1 && files.len() == 1 && self.target.checkpoint.is_none();
         let direct =
-            FileFormat::of(&files[0]).filter(|format| streams && !format.is_linear() && self.renderer.can_stream());
+            format_of(&files[0]).ok().filter(|format| streams && !format.is_linear() && self.renderer.can_stream());
         let route = match direct {
             Some(format) => Route::Stream(format),
             None => self.film(tell)?,
@@ -81,8 +94,13 @@ impl<'a> Job<'a> {
             let remark = match route {
                 Route::Stream(format) => self.stream(format, progress, tell),
                 Route::Film(film) => self.expose(film, progress, tell),
-                Route::Outdated(film, print) => self.write_out(&film, print, progress, tell),
+                Route::Outdated(film, sums) => {
+                    let saved =
+                        self.save_result(&film, &self.record_of(&film, &sums, Ending::Unfinished), progress, tell);
+                    saved.map(|saved| (!saved).then(|| NOTHING_WRITTEN.to_owned()))
+                }
             };
+            drop(lock);
             tell(Event::ImageEnded(files));
             remark.map(|remark| remark.iter().for_each(|remark| tell(Event::Note(&files[0], remark))))
         })?;
@@ -97,28 +115,22 @@ impl<'a> Job<'a> {
 
     /// Renders straight to the file. Returns what there is to say about stopping early.
     fn stream(&self, format: FileFormat, progress: &Progress, tell: Listener) -> Result<Option<String>> {
-        let mut discarded = false;
-        let written = write_atomically(&self.target.files[0], false, |file| {
-            let mut writer = RowWriter::new(file, format, self.renderer.size(), false)?;
-            self.renderer.stream(progress, |rows| writer.write(rows))?;
-            tell(Event::StageEnded("render"));
-            let done = progress.fraction();
-            discarded = done == 0.0 || done < 1.0 && self.target.unfinished.is_some();
-            if discarded { Err(io::ErrorKind::Interrupted.into()) } else { writer.finish() }
-        });
-        if discarded {
-            return Ok(Some(NOTHING_WRITTEN.to_owned()));
+        let (store, path) = (&self.plan.store, &self.target.files[0]);
+        let new = store.begin(path)?;
+        let written = RowWriter::new(new.file(), format, self.renderer.size(), false)
+            .and_then(|mut writer| self.renderer.stream(progress, |rows| writer.write(rows)).map(|()| writer));
+        tell(Event::StageEnded("render"));
+        written.and_then(RowWriter::finish).map_err(|cause| cannot_write(path, &cause))?;
+        match progress.fraction() {
+            0.0 => return Ok(Some(NOTHING_WRITTEN.to_owned())),
+            1.0 => return store.commit(new, path, &self.record(), tell).map(|()| self.tidy(true)).map(|()| None),
+            _ => {}
         }
-        written?;
-        self.tidy(true);
-        Ok((progress.fraction() < 1.0).then(|| "stopped; the rest of the image is black".to_owned()))
-    }
-
-    /// A shard's checkpoint is of no use to the others.
-    fn checkpoint_fingerprint(&self) -> Fingerprint {
-        let mut fingerprint = self.fingerprint.clone();
-        fingerprint.set_some("shard", self.plan.shard);
-        fingerprint
+        let (aside, record) = (self.aside(), Record { reached: 0, ending: Ending::Unfinished, ..self.record() });
+        store.write((aside.as_ref().unwrap_or(path), &record), tell, |mut file| {
+            new.file().rewind().and_then(|()| io::copy(&mut new.file(), &mut file)).map(drop)
+        })?;
+        Ok(Some(format!("stopped; the rest of the image is black, and it is {}", saved_as(aside))))
     }
 
     /// A blank film, or the checkpoint's.
@@ -131,7 +143,7 @@ impl<'a> Job<'a> {
         let advice = "the file is untouched; to start afresh, delete it or name another with --checkpoint";
         let (film, outdated) = self
             .renderer
-            .resume(blank, &files::read(path)?, &self.checkpoint_fingerprint())
+            .resume(blank, &files::read(path)?, &self.fingerprint)
             .map_err(|error| error.also(advice.to_owned()).in_file(path))?;
         if let Some(print) = outdated {
             tell(Event::Note(path, "writing out its samples as they are; this release renders the scene differently"));
@@ -146,16 +158,10 @@ impl<'a> Job<'a> {
         Ok(Route::Film(film))
     }
 
-    /// A shard keeps the fingerprint of its sums, so that it merges only with others of their release.
-    fn write_out(
-        &self,
-        film: &Film,
-        mut print: Fingerprint,
-        progress: &Progress,
-        tell: Listener,
-    ) -> Result<Option<String>> {
-        print.remove("shard");
-        self.save_result((film, &print), progress, tell).map(|saved| (!saved).then(|| NOTHING_WRITTEN.to_owned()))
+    /// The record of `sums` on a film. `if_short` is why samples are missing, if any are.
+    fn record_of(&self, film: &Film, sums: &Fingerprint, if_short: Ending) -> Record {
+        let whole = self.renderer.record(sums, &self.plan.finish);
+        film.short_of(self.samples).map_or(whole.clone(), |reached| Record { reached, ending: if_short, ..whole })
     }
 
     /// Renders in passes, and saves. Returns what there is to say about stopping early.
@@ -163,8 +169,9 @@ impl<'a> Job<'a> {
         let complete_before = film.short_of(self.samples).is_none() && film.most_samples() > 0;
         passes::run(&self.renderer, (&mut film, self.samples), &self.plan.request, progress, |film| {
             // A disk that is full now may not be at the end.
-            let failures = [self.save_checkpoint(film), self.save_so_far(film)].into_iter().filter_map(Result::err);
-            failures.for_each(|error| tell(Event::Warning(&error)));
+            let kept = self.save_checkpoint(film).err();
+            let shown = (!is_piped(&self.target.files[0])).then(|| self.save_so_far(film, tell).err()).flatten();
+            kept.iter().chain(&shown).for_each(|error| tell(Event::Warning(error)));
         });
         tell(Event::StageEnded("render"));
         if progress.is_cancelled() && film.most_samples() == 0 {
@@ -172,70 +179,81 @@ impl<'a> Job<'a> {
         }
         // Whichever of the two fails, the other is still worth having.
         let kept = if complete_before { Ok(()) } else { self.save_checkpoint(&film) };
-        let short = film.short_of(self.samples);
-        let finished = !(progress.is_cancelled() && short.is_some())
-            && self.save_result((&film, &self.fingerprint), progress, tell)?;
-        if finished {
-            self.tidy(short.is_none());
+        let record = self.record_of(&film, &self.fingerprint, Ending::TimeLimit);
+        let (is_whole, reached) =
+            (record.ending == Ending::Finished, format!("{} of {} samples", record.reached, self.samples));
+        let remark = if (is_whole || !progress.is_cancelled()) && self.save_result(&film, &record, progress, tell)? {
+            self.tidy(is_whole);
+            (!is_whole).then(|| format!("the time limit came at {reached}"))
         } else {
-            self.save_so_far(&film)?;
-        }
-        kept?;
-        let reached = format!("{} of {} samples", short.unwrap_or(self.samples), self.samples);
-        let aside = self.target.unfinished.as_deref().map_or_else(String::new, |file| format!(" as {}", shown(file)));
-        Ok(match (finished, short) {
-            (false, _) => Some(format!("stopped at {reached}; the image so far is saved{aside}")),
-            (true, Some(_)) => Some(format!("the time limit came at {reached}")),
-            (true, None) => None,
-        })
+            Some(format!("stopped at {reached}; the image so far is {}", saved_as(self.save_so_far(&film, tell)?)))
+        };
+        kept.map(|()| remark)
     }
 
     fn save_checkpoint(&self, film: &Film) -> Result<()> {
-        let save =
-            |path| write_atomically(path, true, |file| film.write_checkpoint(&self.checkpoint_fingerprint(), file));
-        self.target.checkpoint.as_deref().map_or(Ok(()), save)
+        let Some(path) = self.target.checkpoint.as_deref() else { return Ok(()) };
+        write_atomically((path, self.plan.store.links(path)), true, |file| {
+            film.write_checkpoint(&self.fingerprint, file)
+        })
     }
 
-    /// Writes the film as it is to `files`: as a shard, or as an image.
-    fn save_plain(&self, (film, print): (&Film, &Fingerprint), files: &[std::path::PathBuf]) -> Result<()> {
-        match self.plan.shard {
-            Some(shard) => ShardFile::save(&files[0], (film, shard), self.samples, print, &self.plan.finish),
-            None => finish::save(film.picture(), &self.plan.finish, files),
-        }
+    /// Where an unfinished image goes, if it may not have the output's name.
+    fn aside(&self) -> Option<PathBuf> {
+        let is_taken = || self.plan.results(&self.target).iter().any(|file| store::holds_more(file));
+        (self.plan.sets_unfinished_aside() || is_taken()).then(|| store::unfinished_name(&self.target.files[0]))
+    }
+
+    /// Writes the film as it is, as a shard or as an image. Returns the other name that it got, if it is unfinished.
+    fn save_plain(&self, film: &Film, record: &Record, tell: Listener) -> Result<Option<PathBuf>> {
+        let (Plan { store, finish, .. }, files) = (self.plan, &self.target.files);
+        let aside = (record.ending == Ending::Unfinished).then(|| self.aside()).flatten();
+        let path = aside.as_ref().unwrap_or(&files[0]);
+        match (self.plan.shard, &aside) {
+            (Some(shard), _) => store.write((path, record), tell, |file| ShardFile::write(file, (film, shard), record)),
+            (None, Some(_)) => store.save(&finish::without_guides(film.picture(), finish), (path, record), tell),
+            (None, None) => finish::save(film.picture(), (finish, record), (store, files), tell),
+        }?;
+        Ok(aside)
     }
 
     /// This must be quick, so it never denoises.
-    fn save_so_far(&self, film: &Film) -> Result<()> {
-        match &self.target.unfinished {
-            Some(file) if self.plan.shard.is_none() => {
-                finish::without_guides(film.picture(), &self.plan.finish).save(file)
-            }
-            Some(file) => self.save_plain((film, &self.fingerprint), std::slice::from_ref(file)),
-            None => self.save_plain((film, &self.fingerprint), &self.target.files),
-        }
+    fn save_so_far(&self, film: &Film, tell: Listener) -> Result<Option<PathBuf>> {
+        let ending = Ending::Unfinished;
+        self.save_plain(film, &Record { ending, ..self.record_of(film, &self.fingerprint, ending) }, tell)
     }
 
     /// Returns false, having written nothing, if a cancellation stops the denoiser.
-    fn save_result(&self, (film, print): (&Film, &Fingerprint), progress: &Progress, tell: Listener) -> Result<bool> {
-        if self.plan.shard.is_some() || !self.plan.finish.denoise {
-            return self.save_plain((film, print), &self.target.files).map(|()| true);
+    fn save_result(&self, film: &Film, record: &Record, progress: &Progress, tell: Listener) -> Result<bool> {
+        let Plan { store, finish, shard, .. } = self.plan;
+        if shard.is_some() || !finish.denoise {
+            return self.save_plain(film, record, tell).map(|_| true);
         }
         let mut picture = film.picture();
-        finish::denoise(&mut picture, &self.plan.finish, progress).inspect_err(|_| _ = self.save_so_far(film))?;
+        finish::denoise(&mut picture, finish, progress).inspect_err(|_| _ = self.save_so_far(film, tell))?;
         tell(Event::StageEnded("denoise"));
         if progress.is_cancelled() {
             return Ok(false);
         }
-        finish::save(picture, &self.plan.finish, &self.target.files).map(|()| true)
+        finish::save(picture, (finish, record), (store, &self.target.files), tell).map(|()| true)
     }
 
     /// Removes what a finished image leaves without a use. One that has all its samples and will be skipped is never resumed.
-    fn tidy(&self, is_complete: bool) {
-        let spent = self
-            .target
-            .unfinished
-            .iter()
-            .chain(self.target.checkpoint.iter().filter(|_| self.plan.skips && is_complete));
+    fn tidy(&self, is_whole: bool) {
+        store::remove_unfinished(&self.target.files[0]);
+        let spent = self.target.checkpoint.iter().filter(|_| self.plan.store.skips && is_whole);
         spent.for_each(|file| _ = std::fs::remove_file(file));
     }
+}
+
+fn saved_as(aside: Option<PathBuf>) -> String {
+    aside.map_or_else(|| "saved".to_owned(), |file| format!("saved as {}", shown(&file)))
+}
+
+/// Two renders on one checkpoint would overwrite each other's samples.
+fn lock(checkpoint: &Path) -> Result<Lock> {
+    let held = || {
+        Error::new("another render is using this checkpoint").help("stop that one, or name another with --checkpoint")
+    };
+    Lock::take(checkpoint).map_err(|cause| cannot_write(checkpoint, &cause))?.ok_or_else(|| held().in_file(checkpoint))
 }

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::outputs::tagged;
-use crate::diagnostic::Result;
+use crate::files::tagged;
 use crate::image::{Display, FileFormat, Picture};
 use crate::math::Vec3;
 use crate::params::Choice;
@@ -20,10 +19,10 @@ pub(super) fn with_layer_files(file: PathBuf, aovs: &[String]) -> Vec<PathBuf> {
     separate(&file, aovs).iter().map(|aov| tagged(&file, aov)).chain([file.clone()]).collect()
 }
 
-pub(super) fn save(picture: &Picture, file: &Path, aovs: &[String]) -> Result<()> {
-    picture.save(file)?;
+/// The layers that `file` cannot hold, as pictures with files of their own.
+pub(super) fn apart(picture: &Picture, file: &Path, aovs: &[String]) -> impl Iterator<Item = (PathBuf, Picture)> {
     let raw = FileFormat::of(file).is_some_and(FileFormat::is_linear);
-    separate(file, aovs).iter().try_for_each(|aov| layer(picture, aov, raw).save(tagged(file, aov)))
+    separate(file, aovs).iter().map(move |aov| (tagged(file, aov), layer(picture, aov, raw)))
 }
 
 /// Black through purple, red and yellow to white, for 0 to 1.

@@ -8,12 +8,13 @@ use super::Event;
 use super::event::{Listener, unsaved};
 use super::finish::{self, GUIDES};
 use super::layers;
-use super::outputs::{self, identity};
+use super::outputs;
+use super::store::{self, Store};
 use crate::diagnostic::{Error, Result, shown};
-use crate::files;
-use crate::image::{FileFormat, ToneMap};
+use crate::files::{self, identity};
+use crate::image::ToneMap;
 use crate::params::Choice;
-use crate::render::{Progress, ShardFile};
+use crate::render::{Ending, Progress, ShardFile};
 
 /// Joins the shards of a render, as `raypack merge` does.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +32,10 @@ pub struct Merge {
     pub denoise: Option<bool>,
     /// Accepts shards that were stopped before they had all their samples.
     pub partial: bool,
+    /// Accepts shards that a time limit ended, but no others that lack samples.
+    pub time_limited: bool,
+    /// The digest of the render that the shards must be from.
+    pub(crate) expected: Option<String>,
 }
 
 impl Merge {
@@ -39,10 +44,14 @@ impl Merge {
     /// # Errors
     /// If a shard is missing, damaged, unfinished or from another render, or an output cannot be written.
     pub fn run(&self, progress: &Progress, mut tell: impl FnMut(Event)) -> Result<()> {
-        self.outputs.iter().try_for_each(|file| FileFormat::required_of(file).map(drop)).map_err(Error::into_usage)?;
+        self.outputs.iter().try_for_each(|file| store::format_of(file).map(drop)).map_err(Error::into_usage)?;
         outputs::check_formats(&self.outputs, false, self.exposure.is_some() || self.tonemap.is_some())?;
         let shards = self.read_shards()?;
-        let (mut picture, mut finish) = ShardFile::join(&shards)?;
+        let (mut picture, mut finish, mut record) = ShardFile::join(&shards)?;
+        if self.expected.as_ref().is_some_and(|expected| *expected != record.digest()) {
+            let error = Error::new("these shards are not of the render that was submitted");
+            return Err(error.help("its tasks have failed, or its files have changed since; submit it again"));
+        }
         self.check_finished(&shards, &mut tell)?;
         drop(shards);
         outputs::check_formats(&self.outputs, picture.channel("A").is_some(), false)?;
@@ -53,6 +62,10 @@ impl Merge {
         if finish.denoise && !GUIDES.iter().all(|guide| picture.has_layer(guide.name())) {
             return Err(Error::usage("these shards lack the denoiser's guides; render them with --denoise"));
         }
+        if self.outputs.iter().any(|file| store::is_piped(file)) && !finish.layers.is_empty() {
+            return Err(Error::usage("-o - writes one PNG, but these shards have layers"));
+        }
+        record.render.set_look(picture.display, &finish);
         let files: Vec<_> =
             self.outputs.iter().flat_map(|file| layers::with_layer_files(file.clone(), &finish.layers)).collect();
         let inputs: Vec<_> = self.shards.iter().map(|shard| identity(shard)).collect();
@@ -60,10 +73,28 @@ impl Merge {
             let error = Error::new("the output would replace this shard");
             return Err(error.help("name another output with -o").in_file(file));
         }
-        unsaved(&mut tell, |_| {
-            outputs::check(&files, &Default::default())?;
+        let store = Store { chosen: self.outputs.clone(), ..Store::default() };
+        let goes_aside = record.ending == Ending::Unfinished && files.iter().any(|file| store::holds_more(file));
+        let aside = |file: &PathBuf| {
+            if goes_aside && !store::is_piped(file) { store::unfinished_name(file) } else { file.clone() }
+        };
+        let images: Vec<_> = self.outputs.iter().map(aside).collect();
+        unsaved(&mut tell, |tell| {
+            outputs::check_names(&files, &Default::default())?;
+            files.iter().try_for_each(|file| outputs::check_writable(file, &store))?;
             finish::denoise(&mut picture, &finish, progress)?;
-            if progress.is_cancelled() { Ok(()) } else { finish::save(picture, &finish, &self.outputs) }
+            if progress.is_cancelled() {
+                return Ok(());
+            }
+            finish::save(picture, (&finish, &record), (&store, &images), tell)?;
+            if record.ending != Ending::Unfinished {
+                images.iter().for_each(|file| store::remove_unfinished(file));
+            } else if goes_aside {
+                let message = format!("this finished image stays; the unfinished one is `{}`", shown(&images[0]));
+                tell(Event::Warning(&Error::new(message).in_file(&self.outputs[0])));
+            }
+            tell(Event::Note(&images[0], &format!("joined from {} shards", self.shards.len())));
+            Ok(())
         })
     }
 
@@ -78,7 +109,8 @@ impl Merge {
     fn check_finished(&self, shards: &[ShardFile], tell: Listener) -> Result<()> {
         let short =
             |shard: &ShardFile| Some(format!("`{}` stopped at {} samples", shown(&shard.path), shard.short_at?));
-        let short: Vec<_> = shards.iter().filter_map(short).collect();
+        let is_accepted = |shard: &&ShardFile| self.time_limited && shard.ending == Ending::TimeLimit;
+        let short: Vec<_> = shards.iter().filter(|shard| !is_accepted(shard)).filter_map(short).collect();
         let error = Error::new(format!("not every shard is finished: {}", short.join("; ")));
         match (short.is_empty(), self.partial) {
             (true, _) => {}

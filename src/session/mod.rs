@@ -14,6 +14,8 @@ mod passes;
 mod plan;
 mod request;
 mod run;
+mod store;
+mod tally;
 
 pub use event::Event;
 pub use merge::Merge;
@@ -24,6 +26,7 @@ pub use run::Session;
 #[cfg(feature = "cli")]
 pub(crate) use {
     layers::{from_colors, heat},
-    outputs::{check as check_outputs, identity, with_suffix},
+    outputs::{check_names, create_folder},
     plan::prefixed,
+    store::is_piped,
 };

@@ -1,63 +1,62 @@
 //! The part of a render's fingerprint that the renderer cannot know: the files, the camera and the frame.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rayon::prelude::*;
-
-use super::plan::Plan;
 use super::{Overrides, Request};
+use crate::Scene;
 use crate::diagnostic::Result;
-use crate::files::read;
-use crate::flat::{FlatScene, View};
-use crate::render::Fingerprint;
+use crate::flat::View;
+use crate::math::Vec3;
+use crate::render::{Fingerprint, Renderer};
 
-/// Digests of what a scene was loaded from. Where the files are plays no part.
+/// What a scene was made from. Where its files are plays no part.
 pub(super) struct Origin {
-    scene: String,
-    assets: Option<String>,
-    env: Option<String>,
+    files: Fingerprint,
+    /// Whether the files alone do not decide the picture.
+    needs_probe: bool,
+}
+
+/// An origin at one frame.
+pub(super) struct Moment<'a> {
+    common: Fingerprint,
+    request: &'a Request,
+    /// How many cameras have each name.
+    names: HashMap<&'a str, usize>,
+    /// The digest of the flattened scene, if it is to be probed.
+    tables: Option<u128>,
 }
 
 impl Origin {
-    pub fn read(plan: &Plan, inputs: &[std::path::PathBuf]) -> Result<Self> {
-        let digest = |path: &Path| read(path).map(|bytes| Fingerprint::digest(&bytes));
-        let mut seen: HashSet<_> = plan.request.overrides.env.iter().chain([&plan.scene]).collect();
-        let mut assets: Vec<_> = inputs.iter().filter(|path| seen.insert(path) && path.is_file()).collect();
+    /// `is_edited` is whether the world may be other than its files say.
+    pub fn new(scene: &Scene, path: &Path, request: &Request, is_edited: bool) -> Self {
+        let (loaded, env, mut files) = (&scene.loaded, request.overrides.env.as_deref(), Fingerprint::default());
+        let mut seen: HashSet<_> = env.into_iter().chain([path]).collect();
+        let mut assets: Vec<_> = loaded.inputs.iter().filter(|path| seen.insert(path)).collect();
         // The order of loading may change between releases.
         assets.sort_by_key(|path| path.file_name());
-        let assets = assets.par_iter().map(|path| digest(path)).collect::<Result<String>>()?;
-        Ok(Self {
-            scene: digest(&plan.scene)?,
-            assets: (!assets.is_empty()).then(|| Fingerprint::digest(assets.as_bytes())),
-            env: plan.request.overrides.env.as_deref().map(digest).transpose()?,
-        })
+        let digest = |path: &Path| loaded.digest(path).map(|digest| format!("{digest:032x}"));
+        let assets: String = assets.into_iter().filter_map(|path| digest(path)).collect();
+        files.set_some("scene", digest(path));
+        files.set_some("assets", (!assets.is_empty()).then(|| Fingerprint::digest(assets.as_bytes())));
+        files.set_some("env", env.and_then(digest));
+        files.set_unless("edited", is_edited, false);
+        files.set_some("revised.far_models", loaded.has_far_parts.then_some(1));
+        Self { files, needs_probe: is_edited || scene.registry.is_extended() }
     }
 
-    /// Adds the origin of one image, which shows the camera at `index` among those that the overrides select.
-    ///
     /// The scene's bytes already fix its cameras, so the overrides that change one are recorded, and not its matrix, whose
     /// last bits may differ between releases.
-    pub fn mark(
-        &self,
-        print: &mut Fingerprint,
-        request: &Request,
-        scene: &FlatScene,
-        (index, view): (usize, &View),
-        frame: u32,
-    ) {
-        print.set("scene", &self.scene);
-        print.set_some("assets", self.assets.as_ref());
-        print.set_some("env", self.env.as_ref());
+    pub fn at<'a>(&self, request: &'a Request, scene: &'a Scene, frame: u32) -> Moment<'a> {
+        let mut print = self.files.clone();
         print.set_some("rules", request.rules.as_ref());
         print.set_unless("frame", frame, 0);
         print.set_some("turntable", request.turntable);
-        print.set("camera", &view.name);
         // Every override is named, so that a new one does not compile until it has been placed. Those ignored here are settings.
         let Overrides {
             scene_lens,
             noise_threshold: _,
-            camera,
+            camera: _,
             eye,
             look_at,
             up,
@@ -78,14 +77,36 @@ impl Origin {
             transparent: _,
         } = &request.overrides;
         print.set_unless("scene_lens", *scene_lens, false);
-        if scene.views().iter().filter(|other| other.name == view.name).count() > 1 {
-            print.set("camera_choice", format!("{}#{}", camera.as_deref().unwrap_or_default(), index + 1));
+        let (list, origin) = (|point: Vec3| Fingerprint::list(point.as_slice()), scene.loaded.origin);
+        for ([key, moved], point) in [(["eye", "moved.eye"], eye), (["look_at", "moved.look_at"], look_at)] {
+            print.set_some(key, point.map(|point| list(point.map(|own| own as f32).into())));
+            print.set_some(
+                moved,
+                point.filter(|_| origin != Vec3::zero()).map(|point| list(scene.loaded.to_world(point))),
+            );
         }
-        for (key, point) in [("eye", eye), ("look_at", look_at), ("up", up)] {
-            print.set_some(key, point.map(|point| Fingerprint::list(point.as_slice())));
-        }
+        print.set_some("up", up.map(list));
         for (key, number) in [("fov", fov), ("aperture", aperture), ("focus", focus)] {
             print.set_some(key, *number);
         }
+        let mut names = HashMap::new();
+        scene.flat().views().iter().for_each(|view| *names.entry(view.name.as_str()).or_default() += 1);
+        Moment { common: print, request, names, tables: self.needs_probe.then(|| scene.flat().digest()) }
+    }
+}
+
+impl Moment<'_> {
+    /// The whole fingerprint of an image of the camera at `index` among those that the overrides select.
+    pub fn fingerprint(&self, renderer: &Renderer, (index, view): (usize, &View)) -> Result<Fingerprint> {
+        let mut print = renderer.fingerprint(self.common.clone());
+        print.set("camera", &view.name);
+        if self.names.get(view.name.as_str()) > Some(&1) {
+            let choice = self.request.overrides.camera.as_deref().unwrap_or_default();
+            print.set("camera_choice", format!("{choice}#{}", index + 1));
+        }
+        if let Some(tables) = self.tables {
+            print.set_probe(&renderer.probe(tables, &self.request.guided_options())?);
+        }
+        Ok(print)
     }
 }

@@ -1,9 +1,12 @@
 //! Naming the files that a render writes, and making sure beforehand that it may and can write them.
 
 use std::collections::HashSet;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use super::store::{Store, format_of, is_piped};
 use crate::diagnostic::{Error, Result, shown};
+use crate::files::{identity, tagged, with_suffix};
 use crate::flat::View;
 use crate::image::FileFormat;
 use crate::registry::Loaded;
@@ -15,18 +18,6 @@ pub(super) enum Destination {
     Default,
     File(PathBuf),
     Folder(PathBuf),
-}
-
-pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// `path` with `-tag` before its extension.
-pub(super) fn tagged(path: &Path, tag: &str) -> PathBuf {
-    let extension = path.extension().map(|extension| format!(".{}", extension.to_string_lossy()));
-    with_suffix(&path.with_extension(""), &format!("-{tag}{}", extension.unwrap_or_default()))
 }
 
 /// Puts the frame's number in place of the last run of `#` in the file name. Without one, only sequences get a number.
@@ -63,24 +54,24 @@ impl Destination {
     pub fn new(output: Option<&Path>, loaded: &Loaded) -> Result<Self> {
         let Some(path) = output else { return Ok(Self::Default) };
         let own_extension = loaded.default_output.as_deref().and_then(Path::extension);
-        Ok(
-            if path.is_dir() && FileFormat::of(path).is_none()
-                || path.to_string_lossy().ends_with(std::path::is_separator)
-            {
-                Self::Folder(path.to_owned())
-            } else if FileFormat::of(path).is_some() {
-                Self::File(path.to_owned())
-            } else if let Some(extension) = own_extension {
-                Self::File(with_suffix(path, &format!(".{}", extension.to_string_lossy())))
-            } else if path.extension().is_none() {
-                Self::Folder(path.to_owned())
-            } else {
-                return Err(Error::usage(format!(
-                    "the output `{}` must be a folder, or end in .png, .ppm, .exr or .pfm",
-                    shown(path)
-                )));
-            },
-        )
+        Ok(if is_piped(path) {
+            Self::File(path.to_owned())
+        } else if path.is_dir() && FileFormat::of(path).is_none()
+            || path.to_string_lossy().ends_with(std::path::is_separator)
+        {
+            Self::Folder(path.to_owned())
+        } else if FileFormat::of(path).is_some() {
+            Self::File(path.to_owned())
+        } else if let Some(extension) = own_extension {
+            Self::File(with_suffix(path, &format!(".{}", extension.to_string_lossy())))
+        } else if path.extension().is_none() {
+            Self::Folder(path.to_owned())
+        } else {
+            return Err(Error::usage(format!(
+                "the output `{}` must be a folder, or end in .png, .ppm, .exr or .pfm",
+                shown(path)
+            )));
+        })
     }
 
     /// The files for one camera at one frame: one, or two where the scene asks for an EXR, which comes with a PNG.
@@ -112,30 +103,30 @@ impl Destination {
             (Self::Default, path) => path,
         };
         let path = numbered(path, frame, sequence);
+        // A model whose own texture is missing still gets its picture, but not in the place of that texture.
+        let is_reserved = loaded.inputs.iter().any(|input| input.file_name() == path.file_name() && !input.exists());
+        let path = if is_reserved { tagged(&path, "render") } else { path };
         let preview = (FileFormat::of(&path) == Some(FileFormat::Exr)).then(|| path.with_extension("png"));
         std::iter::once(path).chain(preview).collect()
     }
 
-    /// Creates the folder, if it is one or is to hold a `sequence` of frames.
-    pub fn prepare(&self, sequence: bool) -> Result<()> {
-        let folder = match self {
-            Self::Folder(folder) => folder,
-            Self::File(file) if sequence => file.parent().unwrap_or(file),
-            _ => return Ok(()),
-        };
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(folder))
+    /// The folder to create, if it is one or is to hold a `sequence` of frames.
+    pub fn folder(&self, sequence: bool) -> Option<&Path> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::File(file) if sequence => file.parent(),
+            _ => None,
+        }
     }
 }
 
-/// One spelling for each file, whether or not it exists yet.
-pub(crate) fn identity(path: &Path) -> PathBuf {
-    let in_folder = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(folder))
 }
 
-/// Refuses outputs that would replace an input or each other, or that cannot be written.
-pub(crate) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, loaded: &Loaded) -> Result<()> {
+/// Refuses outputs that would replace an input or each other.
+pub(crate) fn check_names<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, loaded: &Loaded) -> Result<()> {
     let inputs: HashSet<_> = loaded.inputs.iter().chain(&loaded.named).map(|input| identity(input)).collect();
     let mut seen = HashSet::new();
     for output in outputs {
@@ -150,14 +141,21 @@ pub(crate) fn check<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, loaded: 
                 .help("give each image and checkpoint its own name; --camera and -o render one camera at a time")
                 .in_file(output));
         }
-        crate::files::check_writable(output)?;
     }
     Ok(())
 }
 
+/// Finds out whether an output could be begun, and changes nothing.
+pub(super) fn check_writable(output: &Path, store: &Store) -> Result<()> {
+    if is_piped(output) && std::io::stdout().is_terminal() {
+        return Err(Error::usage("-o - writes a PNG to standard output, which must be a pipe or a file"));
+    }
+    store.begin(output).map(drop)
+}
+
 /// Refuses transparency, or changes to the display, if none of these files can show them.
 pub(super) fn check_formats(files: &[PathBuf], transparent: bool, changes_display: bool) -> Result<()> {
-    let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| FileFormat::of(file)).any(test);
+    let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| format_of(file).ok()).any(test);
     if transparent && none(|format| matches!(format, FileFormat::Png | FileFormat::Exr)) {
         return Err(Error::usage("--transparent needs PNG or EXR output"));
     }

@@ -26,10 +26,10 @@ pub struct Overrides {
     pub camera: Option<String>,
     /// The picture's size. A new aspect ratio keeps the vertical field of view.
     pub size: Option<[u32; 2]>,
-    /// Where the camera stands.
-    pub eye: Option<Vec3>,
+    /// Where the camera stands, in the file's own coordinates.
+    pub eye: Option<[f64; 3]>,
     /// What it faces.
-    pub look_at: Option<Vec3>,
+    pub look_at: Option<[f64; 3]>,
     /// Which way is up.
     pub up: Option<Vec3>,
     /// The vertical angle of view, in degrees.
@@ -102,11 +102,10 @@ impl Overrides {
     }
 
     fn place(&self, view: &mut View, scene: &Scene) -> Result<()> {
-        if self.eye.or(self.look_at).or(self.up).is_some() {
-            let (eye, target) = (
-                self.eye.unwrap_or(view.transform.translation),
-                self.look_at.unwrap_or_else(|| view.subject(scene.flat())),
-            );
+        let [eye, look_at] = [self.eye, self.look_at].map(|point| point.map(|point| scene.loaded.to_world(point)));
+        if eye.or(look_at).or(self.up).is_some() {
+            let (eye, target) =
+                (eye.unwrap_or(view.transform.translation), look_at.unwrap_or_else(|| view.subject(scene.flat())));
             view.target = Some(target);
             let upright = (eye != target && self.up.is_none()).then(|| Transform::looking_at(eye, target));
             let placed = upright.or_else(|| Transform::looking_along(eye, target - eye, self.up?));

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::outputs::{self, Destination, harmless, numbered, tagged, with_suffix};
+use super::outputs::{self, Destination, harmless, numbered};
+use super::store::{Store, is_piped, unfinished_name};
 use super::{Request, layers};
 use crate::Scene;
 use crate::diagnostic::{Error, Result, shown};
+use crate::files::{tagged, with_suffix};
 use crate::flat::View;
 use crate::image::FileFormat;
 use crate::registry::Loaded;
@@ -15,8 +17,6 @@ use crate::render::{Finish, Progress, Shard};
 pub(super) struct Target {
     /// Where the image goes, or the shard.
     pub files: Vec<PathBuf>,
-    /// Where the image so far goes in place of `files`, if their being there must mean that it is finished.
-    pub unfinished: Option<PathBuf>,
     pub checkpoint: Option<PathBuf>,
 }
 
@@ -27,8 +27,7 @@ pub(super) struct Plan {
     pub finish: Finish,
     /// The share of each image to render. Where there are several frames, those are shared out instead.
     pub shard: Option<Shard>,
-    /// Whether images whose files exist are left out.
-    pub skips: bool,
+    pub store: Store,
     destination: Destination,
 }
 
@@ -50,12 +49,21 @@ impl Plan {
             )));
         }
         let skips = request.skip_existing || request.shard.is_some() && shard.is_none();
+        let named = if let Destination::File(path) = &destination { Some(path) } else { None };
+        let is_plain = !(skips || request.is_sequence() || request.shard.is_some()) && request.options.aovs.is_empty();
+        if named.is_some_and(|path| is_piped(path)) && !is_plain {
+            return Err(Error::usage(
+                "-o - writes one PNG, so it cannot go with frames, shards, --aov or --skip-existing",
+            ));
+        }
+        let chosen = named.into_iter().chain(&request.checkpoint).cloned().collect();
+        let store = Store { chosen, conventional: loaded.default_output.clone(), skips };
         Ok(Self {
             request: request.clone(),
             scene: scene.to_owned(),
             finish: request.finish(),
             shard,
-            skips,
+            store,
             destination,
         })
     }
@@ -87,11 +95,8 @@ impl Plan {
                 }
                 _ => images,
             };
-            // A shard says itself whether it is finished, but only once it has been read.
-            let set_aside = self.skips || sequence && self.shard.is_none();
             let own = |path: &PathBuf| if views.len() > 1 { tagged(path, &harmless(&view.name)) } else { path.clone() };
             Target {
-                unfinished: set_aside.then(|| tagged(&files[0], "unfinished")),
                 checkpoint: request.checkpoint.as_ref().map(|path| own(&numbered(path.clone(), frame, sequence))),
                 files,
             }
@@ -104,15 +109,25 @@ impl Plan {
         target.files.iter().flat_map(|file| layers::with_layer_files(file.clone(), &self.finish.layers)).collect()
     }
 
-    /// Makes sure that every file of every frame may and can be written.
-    pub fn check(&self, scene: &Scene, views: &[View], progress: &Progress) -> Result<()> {
-        self.destination.prepare(self.request.is_sequence())?;
-        let mut all = Vec::new();
+    /// Whether even a free name is kept from an unfinished image, as programs that pick up frames need.
+    pub fn sets_unfinished_aside(&self) -> bool {
+        self.store.skips || self.request.is_sequence() && self.shard.is_none()
+    }
+
+    /// Makes sure that every file of every frame may and can be written. The folder is made only if it `may_create` it.
+    pub fn check(&self, (scene, views): (&Scene, &[View]), may_create: bool, progress: &Progress) -> Result<()> {
+        let folder =
+            self.destination.folder(self.request.is_sequence()).filter(|own| !Path::new(".").join(own).is_dir());
+        folder.filter(|_| may_create).map_or(Ok(()), outputs::create_folder)?;
+        let (mut all, mut spare) = (Vec::new(), Vec::new());
         for frame in self.frames() {
             for target in self.targets(scene, views, frame)? {
-                all.extend(self.results(&target).into_iter().chain(target.unfinished).chain(target.checkpoint));
+                spare.push(unfinished_name(&target.files[0]));
+                all.extend(self.results(&target).into_iter().chain(target.checkpoint));
             }
         }
-        outputs::check(all.iter().take_while(|_| !progress.is_cancelled()), &scene.loaded)
+        outputs::check_names(all.iter().chain(&spare).take_while(|_| !progress.is_cancelled()), &scene.loaded)?;
+        let testable = all.iter().take_while(|_| !progress.is_cancelled() && (may_create || folder.is_none()));
+        testable.into_iter().try_for_each(|file| outputs::check_writable(file, &self.store))
     }
 }

@@ -15,7 +15,7 @@ use crate::render::{Aov, Finish, RenderOptions, Shard};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {
-    /// A file or a folder. `####` is the frame's number.
+    /// A file or a folder. `####` is the frame's number, and `-` is a PNG on standard output.
     pub output: Option<PathBuf>,
     /// For a text scene: the conventions to follow.
     pub rules: Option<String>,
@@ -37,14 +37,14 @@ pub struct Request {
     pub shard: Option<Shard>,
     /// Writes shards to `PREFIX-CAMERA-I.exr`, whatever the output is.
     pub(crate) shard_prefix: Option<PathBuf>,
-    /// Leaves out images whose files exist.
+    /// Leaves out images whose files are finished and up to date.
     pub skip_existing: bool,
     /// Removes noise with Open Image Denoise.
     pub denoise: bool,
 }
 
 impl Request {
-    pub(super) fn is_sequence(&self) -> bool {
+    pub(crate) fn is_sequence(&self) -> bool {
         self.frames.is_some() || self.turntable.is_some()
     }
 

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::event::{Listener, unsaved};
-use super::job::Job;
+use super::job::{Job, MISSING};
 use super::origin::Origin;
 use super::plan::Plan;
+use super::tally::Tally;
 use super::{Event, Request, cameras, finish, passes};
 use crate::Scene;
 use crate::diagnostic::{Error, Result};
@@ -28,10 +29,10 @@ use crate::render::{Progress, Renderer};
 /// Session::open(Registry::default(), "model.glb", request)?.render(&Progress::default(), |_event| {})?;
 /// # Ok::<(), raypack::Error>(())
 /// ```
-#[non_exhaustive]
 pub struct Session {
-    /// The scene. Edit it freely between renders.
-    pub scene: Scene,
+    pub(crate) scene: Scene,
+    /// Whether the scene may be other than its files say.
+    is_edited: bool,
     /// The job. Changes to `rules` and `overrides.env` take a new [`load`](Self::load).
     pub request: Request,
     path: PathBuf,
@@ -41,7 +42,7 @@ impl Session {
     /// For a scene that is built in code, or has yet to be [`load`](Self::load)ed from `path`. The path names outputs
     /// that the request does not.
     pub fn new(scene: Scene, path: impl Into<PathBuf>, request: Request) -> Self {
-        Self { scene, request, path: path.into() }
+        Self { scene, is_edited: true, request, path: path.into() }
     }
 
     /// Loads a scene or a model. Its warnings are in [`Scene::loaded`].
@@ -51,6 +52,17 @@ impl Session {
     pub fn open(registry: Registry, path: impl Into<PathBuf>, request: Request) -> Result<Self> {
         let mut session = Self::new(Scene::with_registry(registry), path, request);
         session.load().map(|()| session)
+    }
+
+    /// The scene.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The scene, to edit between renders. Its fingerprint then covers what is flattened, and not only its files.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        self.is_edited = true;
+        &mut self.scene
     }
 
     /// The scene's file.
@@ -67,6 +79,7 @@ impl Session {
         let Request { rules, overrides, .. } = &self.request;
         let options = LoadOptions { rules: rules.clone(), lit: overrides.env.is_some(), size: overrides.size };
         self.scene.open(&self.path, &options)?;
+        self.is_edited = false;
         if rules.is_some() && !self.scene.loaded.used_rules {
             return Err(Error::usage("--rules applies only to scenes in the line-based text format"));
         }
@@ -129,33 +142,62 @@ impl Session {
         self.request.check()?;
         let plan = Plan::new(&self.request, &self.path, &self.scene.loaded)?;
         self.check_keyframes(&self.request.frame_numbers())?;
-        let needs_origin = plan.shard.is_some() || self.request.checkpoint.is_some();
-        let origin = needs_origin.then(|| Origin::read(&plan, &self.scene.loaded.inputs)).transpose()?;
+        let (origin, mut tally) = (self.origin(), Tally::default());
         tell(Event::StageEnded("load"));
         for (index, frame) in plan.frames().enumerate().take_while(|_| !progress.is_cancelled()) {
             let views = self.views(frame)?;
             tell(Event::StageEnded("flatten"));
-            let jobs = Job::all(&plan, &self.scene, (&views, frame), origin.as_ref())?;
+            let jobs = Job::all(&plan, &self.scene, (&views, frame), &origin)?;
             if index == 0 {
-                unsaved(tell, |_| plan.check(&self.scene, &views, progress))?;
+                unsaved(tell, |_| plan.check((&self.scene, &views), true, progress))?;
                 self.darkness_warning(&views).inspect(|warning| tell(Event::Warning(warning)));
             }
-            jobs.iter().take_while(|_| !progress.is_cancelled()).try_for_each(|job| job.run(progress, tell))?;
+            for job in jobs.iter().take_while(|_| !progress.is_cancelled()) {
+                if !(plan.store.skips && is_up_to_date(job, &mut tally, tell)) {
+                    job.run(progress, tell)?;
+                }
+            }
+        }
+        if plan.store.skips {
+            tell(Event::Summary(&tally.summary()));
         }
         Ok(())
     }
 
-    /// Checks all that [`render`](Self::render) would before it starts, and returns the first frame's files for each
-    /// camera, and the first one's fingerprint.
+    fn origin(&self) -> Origin {
+        Origin::new(&self.scene, &self.path, &self.request, self.is_edited)
+    }
+
+    /// Checks all that [`render`](Self::render) would before it starts, and creates nothing.
     #[cfg(feature = "cli")]
-    pub(crate) fn rehearse(&mut self, progress: &Progress, tell: Listener) -> Result<(Vec<Vec<PathBuf>>, String)> {
+    pub(crate) fn rehearse(&mut self, progress: &Progress, tell: Listener) -> Result<Rehearsal> {
         self.check_keyframes(&self.request.frame_numbers())?;
         let frame = *self.request.frame_numbers().start();
         let (plan, views) = (Plan::new(&self.request, &self.path, &self.scene.loaded)?, self.views(frame)?);
-        let origin = Origin::read(&plan, &self.scene.loaded.inputs)?;
-        let jobs = Job::all(&plan, &self.scene, (&views, frame), Some(&origin))?;
-        unsaved(tell, |_| plan.check(&self.scene, &views, progress))?;
-        let fingerprint = jobs[0].fingerprint.to_string();
-        Ok((jobs.into_iter().map(|job| job.target.files).collect(), fingerprint))
+        let jobs = Job::all(&plan, &self.scene, (&views, frame), &self.origin())?;
+        unsaved(tell, |_| plan.check((&self.scene, &views), false, progress))?;
+        let images = jobs.iter().map(|job| (job.target.files.clone(), job.record().digest())).collect();
+        Ok(Rehearsal { images, sums: jobs[0].fingerprint.to_string() })
     }
+}
+
+/// What the first frame of a render would be.
+#[cfg(feature = "cli")]
+pub(crate) struct Rehearsal {
+    /// For each camera, its files and the digest of its record.
+    pub images: Vec<(Vec<PathBuf>, String)>,
+    /// The first camera's fingerprint.
+    pub sums: String,
+}
+
+fn is_up_to_date(job: &Job, tally: &mut Tally, tell: Listener) -> bool {
+    let (file, reason) = (&job.target.files[0], job.staleness());
+    match reason.as_deref() {
+        None => tell(Event::Note(file, "skipped, since it is up to date")),
+        Some(MISSING) => {}
+        Some(reason) => tell(Event::Note(file, &format!("rendering it again, since {reason}"))),
+    }
+    let is_up_to_date = reason.is_none();
+    tally.add(reason);
+    is_up_to_date
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Attribute, VertexValues};
 use crate::diagnostic::Result;
-use crate::math::{Aabb, Vec2, Vec3};
+use crate::math::{Aabb, Transform, Vec2, Vec3};
 use crate::params::{Param, Resolver, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,7 @@ struct Parts {
     uvs: Option<Attribute<Vec2>>,
     colors: Option<Attribute<Vec3>>,
     attributes: BTreeMap<String, VertexValues>,
+    origin: Vec3,
 }
 
 /// A triangle mesh, whose fronts wind counter-clockwise.
@@ -64,6 +65,7 @@ impl Mesh {
             uvs: None,
             colors: None,
             attributes: BTreeMap::new(),
+            origin: Vec3::zero(),
         })))
     }
 
@@ -78,6 +80,7 @@ impl Mesh {
             uvs: Some(Attribute { values: uvs, indices }),
             colors: None,
             attributes: BTreeMap::new(),
+            origin: Vec3::zero(),
         }))
     }
 
@@ -116,6 +119,31 @@ impl Mesh {
         };
         Arc::make_mut(&mut self.0).attributes.insert(name.to_owned(), values);
         Ok(self)
+    }
+
+    /// What its positions count from, in its entity's space. This is zero, except for a model in map coordinates.
+    pub fn origin(&self) -> Vec3 {
+        self.0.origin
+    }
+
+    pub(crate) fn with_origin(mut self, origin: Vec3) -> Self {
+        Arc::make_mut(&mut self.0).origin = origin;
+        self
+    }
+
+    /// Adds the origin to the positions, which rounds them.
+    pub(crate) fn without_origin(mut self) -> Self {
+        let origin = self.origin();
+        if origin != Vec3::zero() {
+            self.positions_mut().iter_mut().for_each(|position| *position += origin);
+        }
+        self.with_origin(Vec3::zero())
+    }
+
+    /// What takes its positions to the world, if `transform` is its entity's.
+    #[inline]
+    pub(crate) fn placed(&self, transform: &Transform) -> Transform {
+        if self.origin() == Vec3::zero() { *transform } else { *transform * Transform::translation(self.origin()) }
     }
 
     /// Drops the colours.

@@ -26,6 +26,11 @@ impl<W: Lanes> Table<W> {
         self.blocks.len() / Self::BLOCKS
     }
 
+    /// All the values, row by row.
+    pub(crate) fn blocks(&self) -> &[f32x8] {
+        &self.blocks
+    }
+
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.blocks.is_empty()

@@ -9,7 +9,7 @@ use crate::shape::VertexValues;
 use crate::simd::{Mask8, Vec3x8};
 
 /// Where one entity's values come from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Holder {
     Entity(Vec3),
     Vertices(VertexValues),

@@ -9,7 +9,7 @@ use crate::params::{Param, Resolver, Value};
 use crate::simd::{Mask8, Vec3x8, f32x8, splat};
 
 /// A pattern of linear colours.
-pub trait Texture: std::fmt::Debug + Send + Sync + 'static {
+pub trait Texture: std::any::Any + std::fmt::Debug + Send + Sync {
     /// The colour at eight points. Lanes outside `on` may hold anything, NaN included.
     fn color(&self, surface: &Surface8, on: Mask8) -> Vec3x8;
 

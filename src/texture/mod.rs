@@ -7,6 +7,7 @@ mod image_texture;
 mod interface;
 mod noise;
 mod paint;
+mod shifted;
 
 pub use attribute_texture::AttributeTexture;
 pub use attributes::{AttributeFinder, AttributeRef};

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::shifted::Shifted;
 use super::{AttributeFinder, Purpose, Texture, TextureRef};
 use crate::diagnostic::Result;
 use crate::math::{Surface8, Vec3, splat3};
@@ -99,6 +100,10 @@ impl Param for Paint {
         }
     }
 
+    fn check(&self) -> Result<()> {
+        self.color.check()
+    }
+
     fn show(&self) -> Option<String> {
         self.color.show()
     }
@@ -181,13 +186,27 @@ impl Textures {
         known.0
     }
 
-    /// Lets those that have been added since the last call find their attributes.
-    pub(crate) fn link(&mut self, finder: &AttributeFinder) -> Result<()> {
+    /// Lets those that have been added since the last call find their attributes, and the world's `origin`.
+    pub(crate) fn link(&mut self, finder: &AttributeFinder, origin: Vec3) -> Result<()> {
         for texture in &mut self.list[self.linked..] {
             texture.linked(finder)?.into_iter().for_each(|linked| *texture = linked);
+            if origin != Vec3::zero() && !texture.needs_uvs() {
+                *texture = Arc::new(Shifted { texture: texture.clone(), origin });
+            }
         }
         self.linked = self.list.len();
         Ok(())
+    }
+
+    /// Each texture's colours at texture coordinates.
+    pub(crate) fn all_at(&self, uv: Vec2x8) -> impl Iterator<Item = Vec3x8> {
+        (1..=self.list.len() as u32)
+            .map(move |number| Paint8 { color: Vec3x8::one(), texture: u32x8::splat(number) }.at(uv, self))
+    }
+
+    /// The textures as materials and lights gave them.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &dyn Texture> {
+        self.numbers.values().map(|(_, texture)| &**texture)
     }
 
     /// Whether nothing is textured.

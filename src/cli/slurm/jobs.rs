@@ -8,12 +8,12 @@ use crate::diagnostic::{Error, Result};
 use crate::session::prefixed;
 
 /// How the names of shards start.
-pub(super) const SHARDS: &str = "shard";
+const SHARDS: &str = "shard";
 
 /// What the scripts need to know about a render that has been found sound.
 pub(super) struct Survey {
-    /// For each camera, its image files. Empty if frames are shared out, which needs no merging.
-    pub images: Vec<Vec<PathBuf>>,
+    /// For each camera, its image files and the digest of its record. Empty if frames are shared out, which needs no merging.
+    pub images: Vec<(Vec<PathBuf>, String)>,
     /// Where scripts, logs, shards and checkpoints go.
     pub folder: PathBuf,
     /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
@@ -45,11 +45,14 @@ impl Survey {
         Ok(script)
     }
 
-    pub(super) fn merge_script(&self, keep: bool) -> Result<Script> {
+    pub(super) fn merge_script(&self, tasks: u32, keep: bool) -> Result<Script> {
         let (mut script, shards) = (start_script()?, self.folder.join(SHARDS));
-        for (index, files) in self.images.iter().enumerate() {
-            script.line(r#""$raypack" merge"#).word(prefixed(&shards, index, "")).code("*.exr");
-            script.code(if self.time_limited { " --partial" } else { "" });
+        for (index, (files, digest)) in self.images.iter().enumerate() {
+            script.line("shard=").glued(prefixed(&shards, index, ""));
+            // An earlier submission's shards stay until tasks replace them, and must not stand in for tasks that fail.
+            script.line(r#""$raypack" merge --expect"#).word(digest);
+            (1..=tasks).for_each(|task| _ = script.code(r#" "$shard""#).glued(format!("{task}.exr")));
+            script.code(if self.time_limited { " --time-limited" } else { "" });
             files.iter().for_each(|file| _ = script.code(" --output=").glued(file));
         }
         if !keep {

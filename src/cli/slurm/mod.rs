@@ -2,24 +2,25 @@
 //! moving of work and data.
 
 mod jobs;
+mod sbatch;
 mod script;
 
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use clap::{Args, Parser};
 
 use super::render::RenderArgs;
-use super::terminal::{Outcome, load, print, unparsed, usage};
+use super::terminal::{Outcome, load, print, tell, unparsed, usage};
 use super::{signals, values};
-use crate::diagnostic::{Error, Result, shown};
-use crate::files::write_atomically;
+use crate::diagnostic::{Error, Result, printable, shown};
+use crate::files::{Links, with_suffix, write_atomically};
 use crate::registry::Registry;
 use crate::render::{Fingerprint, Shard};
-use crate::session::{check_outputs, with_suffix};
-use jobs::{SHARDS, Survey};
+use crate::session::{check_names, create_folder, is_piped};
+use jobs::Survey;
+use sbatch::UserOptions;
 use script::Script;
 
 #[derive(Args, Clone, Debug)]
@@ -49,23 +50,23 @@ pub(super) struct SlurmArgs {
 
 pub(super) fn run(args: &SlurmArgs, registry: Registry) -> Outcome {
     signals::listen();
+    let user = UserOptions::sort(&args.sbatch, args.tasks)?;
     let survey = args.survey(registry)?;
     let folder = &survey.folder;
     let options = |job: &str, log: &str| {
         let common = ["--parsable", "--ignore-pbs", "--requeue", "--open-mode=append"].map(String::from);
         let own = [format!("--job-name=raypack-{job}"), format!("--output={}", log_pattern(folder, log))];
         let cpus = args.cpus.map(|cpus| format!("--cpus-per-task={cpus}"));
-        common.into_iter().chain(own).chain(cpus).map(OsString::from).collect::<Vec<_>>()
+        common.into_iter().chain(own).chain(cpus).map(OsString::from).chain(user.for_both.clone()).collect::<Vec<_>>()
     };
     let merges = !survey.images.is_empty();
     let render_script = save(&folder.join("render.sh"), &survey.render_script(args.tasks, &args.render)?)?;
-    let merge_script = merges.then(|| save(&folder.join("merge.sh"), &survey.merge_script(args.keep)?)).transpose()?;
-    if !args.dry_run {
-        remove_old_shards(folder)?;
-    }
+    let merge_script =
+        merges.then(|| save(&folder.join("merge.sh"), &survey.merge_script(args.tasks, args.keep)?)).transpose()?;
 
     let mut array = options("render", "task-%a");
-    array.push(format!("--array=1-{}", args.tasks).into());
+    array.push(format!("--array=1-{}{}", args.tasks, user.throttle).into());
+    array.extend(user.dependency.iter().map(|list| format!("--dependency={list}").into()));
     let id = args.submit(array, &render_script, !merges)?;
     if let Some(script) = merge_script {
         let mut merge = options("merge", "merge");
@@ -89,17 +90,19 @@ fn log_pattern(folder: &Path, name: &str) -> String {
 }
 
 fn save(path: &Path, script: &Script) -> Result<PathBuf> {
-    write_atomically(path, false, |mut file| file.write_all(&script.bytes())).map(|()| path.to_owned())
+    write_atomically((path, Links::Replace), false, |mut file| file.write_all(&script.bytes()))
+        .map(|()| path.to_owned())
 }
 
-/// Otherwise an earlier submission's shard could stand in for one whose task fails.
-fn remove_old_shards(folder: &Path) -> Result<()> {
-    let is_shard = |name: &str| name.starts_with(SHARDS) && name.ends_with(".exr");
-    let removed = folder.read_dir().and_then(|entries| {
-        let mut shards = entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_shard));
-        shards.try_for_each(|shard| std::fs::remove_file(shard.path()))
-    });
-    removed.map_err(|cause| Error::new(format!("cannot remove earlier shards: {cause}")).in_file(folder))
+/// Beside the first image. A dry run makes no folder for frames, and so works beside where that would be.
+fn work_folder(image: &Path, spares_folder: bool) -> Result<PathBuf> {
+    let missing = image.ancestors().skip(1).take_while(|folder| spares_folder && !Path::new(".").join(folder).exists());
+    let folder = with_suffix(missing.last().unwrap_or(image), ".slurm");
+    if folder.is_symlink() {
+        return Err(Error::new("this is a symbolic link, and nothing is written through it").in_file(&folder));
+    }
+    create_folder(&folder)?;
+    std::path::absolute(&folder).map_err(|cause| Error::new(cause.to_string()).in_file(&folder))
 }
 
 impl SlurmArgs {
@@ -130,45 +133,32 @@ impl SlurmArgs {
         if session.request.skip_existing && !several_frames {
             return Err(usage("with `slurm`, --skip-existing applies only to several frames"));
         }
+        if session.request.output.as_deref().is_some_and(is_piped) {
+            return Err(usage("`slurm` needs a file or a folder for -o"));
+        }
         if self.keep && several_frames {
             return Err(usage("--keep needs a single frame; finished frames of an animation are skipped, not resumed"));
         }
         load(&mut session)?;
-        let (images, fingerprint) = signals::conclude(session.rehearse(&signals::progress(), &mut signals::follow))?;
-
-        let folder = with_suffix(&images[0][0], ".slurm");
-        let folder = std::fs::create_dir_all(&folder)
-            .and_then(|()| std::path::absolute(&folder))
-            .map_err(|cause| Error::new(format!("cannot create the folder: {cause}")).in_file(&folder))?;
-        check_outputs(&["render.sh", "merge.sh"].map(|name| folder.join(name)), &session.scene.loaded)?;
-        let digest = Fingerprint::digest(format!("{fingerprint}{}", self.tasks).as_bytes());
+        let rehearsal = signals::conclude(session.rehearse(&signals::progress(), &mut signals::follow))?;
+        let folder = work_folder(&rehearsal.images[0].0[0], self.dry_run && session.request.is_sequence())?;
+        check_names(&["render.sh", "merge.sh"].map(|name| folder.join(name)), &session.scene.loaded)?;
+        let digest = Fingerprint::digest(format!("{}{}", rehearsal.sums, self.tasks).as_bytes());
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));
-        Ok(Survey { images: if several_frames { Vec::new() } else { images }, folder, checkpoints, time_limited })
+        let images = if several_frames { Vec::new() } else { rehearsal.images };
+        Ok(Survey { images, folder, checkpoints, time_limited })
     }
 
     /// Runs sbatch, and returns the job's id. `last` is whether the render ends with this job.
     fn submit(&self, mut options: Vec<OsString>, script: &Path, last: bool) -> Outcome<String> {
-        options.extend((self.wait && last).then(|| "--wait".into()));
-        options.extend(self.sbatch.iter().cloned().chain([script.into()]));
+        options.extend((self.wait && last).then(|| "--wait".into()).into_iter().chain([script.into()]));
         if self.dry_run {
-            return print(Script::command("sbatch", &options)).map(|()| "ARRAY_ID".to_owned());
+            return print(printable(&Script::command("sbatch", &options))).map(|()| "ARRAY_ID".to_owned());
         }
-        let answer = Command::new("sbatch").args(options).stderr(Stdio::inherit()).output().map_err(|cause| {
-            Error::new(format!("cannot run sbatch: {cause}")).help("run this on a machine that can submit Slurm jobs")
-        })?;
-        // On a federation, the cluster's name follows the id.
-        let id: String =
-            answer.stdout.iter().take_while(|byte| byte.is_ascii_digit()).map(|&digit| char::from(digit)).collect();
-        if id.is_empty() {
-            return Err(Error::new("sbatch did not accept the job").in_file(script).into());
-        }
+        let sbatch::Accepted { id, is_well, remarks } = sbatch::submit(&options, script)?;
+        remarks.lines().for_each(tell);
         print(format!("job {id}: {}", shown(script)))?;
-        if !answer.status.success() {
-            return Err(Error::new(format!("job {id} failed"))
-                .help("the logs are beside this script")
-                .in_file(script)
-                .into());
-        }
-        Ok(id)
+        let failure = || Error::new(format!("job {id} failed")).help("the logs are beside this script").in_file(script);
+        if is_well { Ok(id) } else { Err(failure().into()) }
     }
 }

@@ -49,10 +49,10 @@ impl<'a, 'l> Assets<'a, 'l> {
         let mut seen = HashSet::new();
         let names: Vec<_> = names.filter(|name| seen.insert(name.text())).collect();
         let read = |name: &Node| {
-            let path = Loading::asset_path(self.scene, name.text());
+            let path = find(name, self.scene, self.loading);
             let bytes = self.loading.read(&path)?;
             if name.is("plyFile") {
-                self.loading.loaded.named.extend(named_files(&path, &bytes));
+                self.loading.loaded.named.extend(named_files(&path, &bytes, &self.loading.finder));
             }
             Ok((path, bytes))
         };
@@ -80,10 +80,22 @@ impl<'a, 'l> Assets<'a, 'l> {
         let by_id = tree.named("ImageId").filter_map(|id| names.get(id.text()).copied());
         let by_name = textures().filter_map(|texture| texture.get("ImageName"));
         let used = by_id.chain(by_name.filter(|name| !matches!(name.text(), "perlin" | "checkerboard")));
-        let files =
-            self.decode_all(used.chain(tree.named("EnvMapName")), |_, bytes| Image::decode(bytes).map(Arc::new))?;
+        let mut seen = HashSet::new();
+        let used = used.chain(tree.named("EnvMapName")).filter(|name| seen.insert(name.text()));
+        let used: Vec<_> = used.map(|name| (name, find(&name, self.scene, self.loading))).collect();
+        let decoded = self.loading.images(&used, |loading, (_, path)| loading.read(path));
+        let label = |((name, path), image): (&(Node<'t>, PathBuf), Result<_>)| {
+            image.map(|image| (name.text(), image)).map_err(|error| error.in_file(path).or_at(name.content()))
+        };
+        let files = used.iter().zip(decoded).map(label).collect::<Result<_>>()?;
         Ok(Images { names, files })
     }
+}
+
+fn find(name: &Node, scene: &Path, loading: &Loading) -> PathBuf {
+    let found = loading.finder.nearest(scene, name.text());
+    found.doubt.inspect(|doubt| name.warn(|| doubt.message().to_owned()));
+    found.path
 }
 
 /// The numbers of a `binaryFile`: a count, then that many records of `width` little-endian four-byte numbers.

@@ -13,6 +13,7 @@ use crate::light::Emissive;
 use crate::material::{BumpMap, Conductor, Dielectric, Highlight, NormalMap, Phong};
 use crate::math::Vec3;
 use crate::params::rule::{not_negative, positive};
+use crate::scene::Vetted;
 use crate::texture::Space;
 
 /// What a material adds to its direct shading.
@@ -151,7 +152,7 @@ impl<'t> Materials<'t> {
         let maps: Vec<_> = maps.map(|map| map?.as_ref().map_err(Clone::clone)).collect::<Result<_>>()?;
         let (base, optics) = self.definitions.named_by(look.material)?.clone();
         let coat = Coat {
-            material: world.spawn(textured(base, optics, &maps, space).build()),
+            material: world.spawn(textured(base, optics, &maps, space).add(Vetted).build()),
             needs_uvs: maps.iter().any(|map| map.is_image() && map.decal != Decal::Background),
         };
         self.coats.insert(key, coat);

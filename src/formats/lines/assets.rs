@@ -6,14 +6,17 @@ use std::sync::Arc;
 use hecs::World;
 
 use super::statement::Statement;
-use crate::diagnostic::{Error, Result, Span};
+use crate::diagnostic::{Error, Result, Source, Span};
 use crate::image::Image;
 use crate::registry::Loading;
 use crate::shape::Mesh;
 
 /// A file, and the words that name it.
 pub(super) struct Asset {
-    path: PathBuf,
+    /// `None` unless the name leads straight to a file.
+    path: Option<PathBuf>,
+    scene: PathBuf,
+    name: String,
     span: Span,
 }
 
@@ -28,7 +31,7 @@ impl Asset {
         let whole = std::path::absolute(scene).unwrap_or_default();
         let folders = scene.parent().into_iter().chain([Path::new("")]).chain(whole.ancestors().skip(2));
         let found = folders.map(|folder| folder.join(&name)).find(|path| path.is_file());
-        Some(Self { path: found.unwrap_or_else(|| Loading::asset_path(scene, &name)), span })
+        Some(Self { path: found, scene: scene.to_owned(), name, span })
     }
 
     /// As [`named_by`](Self::named_by), for a statement that has to name one.
@@ -37,12 +40,14 @@ impl Asset {
     }
 
     pub fn image(self, loading: &mut Loading) -> Result<Arc<Image>> {
-        loading.image(&self.path).map_err(self.blame())
+        let path = self.find(loading);
+        loading.image(&path).map_err(self.blame())
     }
 
     /// Adds all that a model file holds to the world.
     pub fn include(self, loading: &mut Loading) -> Result<()> {
-        loading.load(&self.path).map_err(self.blame())
+        let path = self.find(loading);
+        loading.load(&path).map_err(self.blame())
     }
 
     /// The meshes of a model file, without its materials.
@@ -51,6 +56,14 @@ impl Asset {
         let outcome = self.include(loading);
         let mut model = std::mem::replace(loading.world, scene);
         outcome.map(|()| model.query_mut::<&Mesh>().into_iter().cloned().collect())
+    }
+
+    fn find(&self, loading: &mut Loading) -> PathBuf {
+        self.path.clone().unwrap_or_else(|| {
+            let found = loading.finder.nearest(&self.scene, &self.name);
+            found.doubt.into_iter().for_each(|doubt| loading.warn(&Source::decode(&self.scene, b""), doubt));
+            found.path
+        })
     }
 
     fn blame(&self) -> impl FnOnce(Error) -> Error {

@@ -17,6 +17,7 @@ use crate::math::Vec3;
 use crate::params::rule::not_negative;
 use crate::registry::Loading;
 use crate::scene::MaterialRef;
+use crate::scene::Vetted;
 use crate::texture::{ImageTexture, Lookup, Paint, TextureRef, Wrap};
 
 /// Stands in for an index of 0. Both reflect everything, but this one can be divided by.
@@ -148,7 +149,7 @@ fn spawn(numbers: &[f32], texture: Option<TextureRef>, rules: &Rules, world: &mu
     let color = if texture.is_some() { Vec3::one() } else { Vec3::new(numbers[0], numbers[1], numbers[2]) };
     let paint = Paint { color, texture };
     let [_, _, _, red, green, blue, ambient, diffuse, specular, exponent, ref interior @ ..] = *numbers else {
-        return world.spawn((Phong { ambient: paint, ..Phong::default() },));
+        return world.spawn((Phong { ambient: paint, ..Phong::default() }, Vetted));
     };
     let base = Phong {
         ambient: paint.scaled(ambient),
@@ -164,17 +165,20 @@ fn spawn(numbers: &[f32], texture: Option<TextureRef>, rules: &Rules, world: &mu
         [opacity, index] => (Vec3::broadcast(opacity), index, 0.0),
         [opacity, index, absorption] => (Vec3::broadcast(opacity), index, absorption),
         [red, green, blue, index] => (Vec3::new(red, green, blue), index, 0.0),
-        _ => return world.spawn((base,)),
+        _ => return world.spawn((base, Vetted)),
     };
     let (opacity, reflects) = (opacity.clamped(Vec3::zero(), Vec3::one()), rules.matte_reflects || specular != 0.0);
     let (opaque, index) = (opacity == Vec3::one(), index.max(LEAST_INDEX));
     if opaque && !reflects {
-        return world.spawn((base,));
+        return world.spawn((base, Vetted));
     }
-    world.spawn((Translucent {
-        base: Phong { mirror: Vec3::broadcast(f32::from(u8::from(reflects))), ..base },
-        opacity,
-        ior: if rules.inverts_low_index && !opaque { index.max(index.recip()) } else { index },
-        absorption: Vec3::broadcast(absorption),
-    },))
+    world.spawn((
+        Translucent {
+            base: Phong { mirror: Vec3::broadcast(f32::from(u8::from(reflects))), ..base },
+            opacity,
+            ior: if rules.inverts_low_index && !opaque { index.max(index.recip()) } else { index },
+            absorption: Vec3::broadcast(absorption),
+        },
+        Vetted,
+    ))
 }

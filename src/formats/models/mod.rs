@@ -11,7 +11,7 @@ mod stage;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Result, Source};
-use crate::registry::Registry;
+use crate::registry::{Finder, Registry};
 use crate::shape::Mesh;
 
 pub(super) fn register(registry: Registry) -> Registry {
@@ -30,6 +30,11 @@ pub(super) fn register(registry: Registry) -> Registry {
 /// # Errors
 /// If the file is malformed, cut off or has no faces. The error names `path`, and the line if there is one.
 pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
+    read_centered_mesh(path, bytes).map(Mesh::without_origin)
+}
+
+/// As [`read_mesh`], with an [origin](Mesh::origin) of its own if it is far from zero.
+pub(super) fn read_centered_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
     if is_ply(path, bytes) {
         return ply::read_mesh(path, bytes);
     }
@@ -38,8 +43,12 @@ pub fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {
 }
 
 /// The images that belong to a model of which [`read_mesh`] takes only the geometry.
-pub(super) fn named_files(path: &Path, bytes: &[u8]) -> Vec<PathBuf> {
-    if is_ply(path, bytes) { ply::named_files(path, bytes) } else { obj::named_files(&Source::decode(path, bytes)) }
+pub(super) fn named_files(path: &Path, bytes: &[u8], finder: &Finder) -> Vec<PathBuf> {
+    if is_ply(path, bytes) {
+        ply::named_files(path, bytes, finder)
+    } else {
+        obj::named_files(&Source::decode(path, bytes), finder)
+    }
 }
 
 fn is_ply(path: &Path, bytes: &[u8]) -> bool {

@@ -4,12 +4,18 @@ use rayon::prelude::*;
 
 use crate::diagnostic::{Error, Result};
 use crate::image::srgb_to_linear;
-use crate::math::Vec3;
+use crate::math::{Aabb, Vec3};
 use crate::simd::{clamp, f32x8, per_lane};
 
 #[inline(always)]
 pub(super) fn finite(value: f32) -> Result<f32> {
     if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }
+}
+
+/// An origin for positions that are far from zero for their size. A few of them acquit an ordinary model.
+pub(super) fn far_center<'a>(lists: impl Iterator<Item = &'a [Vec3]> + Clone) -> Option<Vec3> {
+    let every = |step| Aabb::of_points(lists.clone().flat_map(|list| list.iter().step_by(step).copied())).far_center();
+    every(256).and_then(|_| every(1))
 }
 
 /// Decodes sRGB colours that run from 0 to 1, or to 255 if any is well above 1. NaN stands for no colour: white.

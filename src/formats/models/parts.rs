@@ -78,7 +78,8 @@ fn select(mesh: &Mesh, runs: &[Range<usize>]) -> Result<Mesh> {
         }
         Attribute { values: all.values.clone(), indices: pick(&all.indices, runs) }
     }
-    let bare = Mesh::new(mesh.positions().values.clone(), pick(&mesh.positions().indices, runs))?;
+    let bare =
+        Mesh::new(mesh.positions().values.clone(), pick(&mesh.positions().indices, runs))?.with_origin(mesh.origin());
     let mut part = bare.clone();
     if let Some(normals) = mesh.normals() {
         part = part.with_normals(own(normals, mesh, &bare, runs))?;

@@ -50,7 +50,12 @@ impl<'a, 'l> Assets<'a, 'l> {
     }
 
     pub fn path(&self, name: &Value) -> Result<PathBuf> {
-        name.text().map(|name| Loading::asset_path(self.scene, name))
+        name.text().map(|name| self.loading.finder.same(self.scene, name))
+    }
+
+    /// As [`entity`](Self::entity), where having none is no fault, and so must not cost a search for a likely name.
+    pub fn entity_if_any(&self, name: &Value) -> Option<(Entity, &'a Value)> {
+        self.entities.get(name.text().ok()?).copied()
     }
 
     /// The entity that a value names, and its table.

@@ -73,7 +73,7 @@ impl<'a> Spawner<'a, '_> {
         let has_material = |table: &Value| {
             table.table().is_ok_and(|all| all.iter().any(|own| self.kind_of(&own.key) == Some(Kind::Material)))
         };
-        let owner = self.assets.entity(name).ok().filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
+        let owner = self.assets.entity_if_any(name).filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
         let name_text =
             name.text().map_err(|error| error.help("give a material's name, or put its type on the entity itself"))?;
         self.materials.get(name_text).copied().or(owner).ok_or_else(|| unknown("material", name, self.materials.keys()))
@@ -85,8 +85,7 @@ impl<'a> Spawner<'a, '_> {
         };
         let owner = self
             .assets
-            .entity(value)
-            .ok()
+            .entity_if_any(value)
             .filter(|(_, table)| table.get("mesh").is_some_and(|mesh| mesh.table().is_ok()));
         match (self.assets.meshes.get(name.as_str()), owner) {
             (Some(mesh), _) => components.add(mesh.clone()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::assets::Assets;
 use crate::diagnostic::{Error, Result};
-use crate::formats::models::{named_files, read_mesh};
+use crate::formats::models::{named_files, read_centered_mesh};
 use crate::math::{Vec2, Vec3};
 use crate::params::rule::require;
 use crate::params::{Element, Value};
@@ -112,8 +112,9 @@ fn from_file(name: &Value, smooth: Option<bool>, assets: &mut Assets) -> Result<
     if !assets.mesh_files.contains_key(&key) {
         let blame = |error: Error| error.or_at(name.span.clone());
         let bytes = assets.loading.read(&key.0).map_err(blame)?;
-        assets.loading.loaded.named.extend(named_files(&key.0, &bytes));
-        let mesh = read_mesh(&key.0, &bytes).map_err(blame)?;
+        assets.loading.loaded.named.extend(named_files(&key.0, &bytes, &assets.loading.finder));
+        let mesh = read_centered_mesh(&key.0, &bytes).map_err(blame)?;
+        assets.loading.loaded.has_far_parts |= mesh.origin() != Vec3::zero();
         assets.mesh_files.insert(key.clone(), shaded(mesh, smooth));
     }
     Ok(assets.mesh_files[&key].clone())

@@ -10,7 +10,7 @@ use gltf::json::buffer::View;
 use percent_encoding::percent_decode_str;
 
 use super::document::Document;
-use crate::diagnostic::{Error, Result, shortened};
+use crate::diagnostic::{Error, Result, Span, shortened};
 use crate::registry::Loading;
 
 /// A file may use its data many times over, but only up to this many values for each of its bytes.
@@ -32,7 +32,7 @@ impl<'a> Buffers<'a> {
         let read = |index| {
             document.buffers.with(index, |buffer| {
                 let bytes: Cow<[u8]> = match &buffer.uri {
-                    Some(uri) => fetch(document, uri, loading)?.into(),
+                    Some(uri) => fetch(document, (uri, document.buffers.span(index)), loading)?.into(),
                     None => binary.filter(|_| index.value() == 0).unwrap_or_default().into(),
                 };
                 let (expected, found) = (buffer.byte_length.0, bytes.len());
@@ -70,7 +70,7 @@ impl<'a> Buffers<'a> {
 }
 
 /// The content of a data URI, or of the file that a relative one names.
-pub(super) fn fetch(document: &Document, uri: &str, loading: &mut Loading) -> Result<Vec<u8>> {
+pub(super) fn fetch(document: &Document, (uri, span): (&str, Span), loading: &mut Loading) -> Result<Vec<u8>> {
     const BASE64: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
@@ -82,13 +82,20 @@ pub(super) fn fetch(document: &Document, uri: &str, loading: &mut Loading) -> Re
         }
         return BASE64.decode(data).map_err(|cause| Error::new(format!("the base64 data is damaged: {cause}")));
     }
-    let name = uri.strip_prefix("file://").unwrap_or(uri);
-    if name.contains("://") {
+    let name = file_name(document, uri, loading)?;
+    let path = loading.find_asset(document.source, &name, span);
+    loading.read(&path)
+}
+
+/// The path that a URI stands for.
+pub(super) fn file_name<'a>(document: &Document, uri: &'a str, loading: &Loading) -> Result<Cow<'a, str>> {
+    let literal = uri.strip_prefix("file://").unwrap_or(uri);
+    if literal.contains("://") {
         let error = Error::new(format!("`{}` is not a local file", shortened(uri)));
         return Err(error.help("download it, and give its path relative to the model"));
     }
-    let [decoded, literal] = [&percent_decode_str(name).decode_utf8_lossy(), name]
-        .map(|name| Loading::asset_path(document.source.path, name));
     // Some programs do not escape a `%` in a file's name.
-    loading.read(if !decoded.exists() && literal.exists() { &literal } else { &decoded })
+    let decoded = percent_decode_str(literal).decode_utf8_lossy();
+    let exists = |name: &str| loading.finder.nearest(document.source.path, name).path.exists();
+    Ok(if decoded != literal && !exists(&decoded) && exists(literal) { literal.into() } else { decoded })
 }

@@ -48,6 +48,11 @@ impl<T> List<T> {
         item.ok_or_else(|| Error::new(format!("there is no {name}[{index}]: the file has {count}")))
     }
 
+    /// Where an item that exists is written.
+    pub fn span(&self, index: Index<T>) -> Span {
+        self.items[index.value()].1.clone()
+    }
+
     /// Works on an item. An error that has no place yet gets the item's name and place.
     pub fn with<'a, R>(&'a self, index: Index<T>, work: impl FnOnce(&'a T) -> Result<R>) -> Result<R> {
         work(self.get(index)?).map_err(|error| {

@@ -147,14 +147,17 @@ impl Reader<'_> {
     fn finishes(&self, entity: &mut EntityBuilder) -> Result<()> {
         let strength = self.more.emissive_strength.as_ref().map_or(1.0, |own| own.emissive_strength.0);
         let color = light_color(self.material.emissive_factor.0, strength)?;
-        if color != Vec3::zero() {
-            let radiance = Paint { color, texture: self.texture(&self.material.emissive_texture, true)? };
+        let (info, texture) = (&self.material.emissive_texture, self.texture(&self.material.emissive_texture, true)?);
+        // Without its texture, the whole surface would shine.
+        if color != Vec3::zero() && texture.is_some() == info.is_some() {
+            let radiance = Paint { color, texture };
             entity.add(Emissive { radiance, two_sided: self.material.double_sided, lamp: true });
         }
         if let Some(info) = &self.material.normal_texture {
             finite([&info.scale])?;
-            let texture = Arc::new(self.images.texture(&Slot::of_normals(info)?, false)?);
-            entity.add(NormalMap { texture: Some(texture), strength: Vec2::new(info.scale, -info.scale) });
+            if let texture @ Some(_) = shared(self.images.texture(&Slot::of_normals(info)?, false)?) {
+                entity.add(NormalMap { texture, strength: Vec2::new(info.scale, -info.scale) });
+            }
         }
         Ok(())
     }

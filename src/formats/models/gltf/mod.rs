@@ -6,6 +6,7 @@
 mod accessor;
 mod buffers;
 mod document;
+mod far;
 mod gloss;
 mod material;
 mod nodes;

@@ -9,6 +9,7 @@ use ultraviolet::Mat4;
 
 use super::buffers::Buffers;
 use super::document::Document;
+use super::far::{Link, move_origin};
 use super::material::{self, Needs};
 use super::optics;
 use super::placement::{affine, instances, local_transform};
@@ -28,7 +29,7 @@ const ENTITY_COST: usize = 16;
 #[derive(Clone, Copy)]
 struct Placed {
     entity: Entity,
-    /// From the node's space to the file's.
+    /// From the node's space to the file's, or to the anchor's.
     global: Transform,
 }
 
@@ -47,6 +48,8 @@ struct Spawner<'a, 'b> {
     meshes: HashMap<usize, Primitives>,
     camera_names: HashSet<String>,
     light_unit: f32,
+    /// What holds the roots, if they count from a far origin.
+    anchor: Option<Parent>,
 }
 
 /// Spawns the default scene, or else the first, or else every node.
@@ -62,6 +65,7 @@ pub(super) fn spawn<'a>(buffers: &'a Buffers<'a>, is_root: bool, loading: &mut L
         materials: HashMap::new(),
         meshes: HashMap::new(),
         camera_names: HashSet::new(),
+        anchor: None,
         light_unit: if is_root { 1.0 } else { optics::to_watts(lights) },
     };
     spawner.hierarchy()?;
@@ -85,30 +89,42 @@ impl Spawner<'_, '_> {
         Ok(nodes.indices().filter(|index| !children.contains(index)).collect())
     }
 
-    fn hierarchy(&mut self) -> Result<()> {
+    /// The scene's nodes, depth first.
+    fn links(&self) -> Result<Vec<Link>> {
         let nodes = &self.document.nodes;
-        let mut pending: Vec<_> = self.roots()?.into_iter().rev().map(|root| (root, None::<Placed>)).collect();
+        let (mut links, mut is_reached) = (Vec::new(), vec![false; nodes.len()]);
+        let mut pending: Vec<_> = self.roots()?.into_iter().rev().map(|root| (root, None)).collect();
         while let Some((index, parent)) = pending.pop() {
             nodes.with(index, |node| {
-                if self.placed[index.value()].is_some() {
+                if std::mem::replace(&mut is_reached[index.value()], true) {
                     return Err(Error::new("it has two parents, or is its own ancestor in a cycle"));
                 }
-                let (mut entity, own) = (EntityBuilder::new(), local_transform(node)?);
-                if let Some(parent) = parent {
-                    entity.add(Parent(parent.entity));
-                }
-                if let Some(name) = &node.name {
-                    entity.add(Name(name.clone()));
-                }
-                let entity = self.loading.world.spawn(entity.add(own).build());
-                let placed = Some(Placed { entity, global: parent.map_or(own, |parent| parent.global * own) });
-                self.placed[index.value()] = placed;
-                node.children
-                    .iter()
-                    .flatten()
-                    .rev()
-                    .try_for_each(|&child| nodes.get(child).map(|_| pending.push((child, placed))))
+                links.push(Link { index, parent, own: local_transform(node)? });
+                let mut children = node.children.iter().flatten().rev();
+                children.try_for_each(|&child| nodes.get(child).map(|_| pending.push((child, Some(links.len() - 1)))))
             })?;
+        }
+        Ok(links)
+    }
+
+    fn hierarchy(&mut self) -> Result<()> {
+        let mut links = self.links()?;
+        if let Some(origin) = move_origin(self.document, &mut links) {
+            self.anchor = Some(Parent(self.loading.world.spawn((Transform::translation(origin),))));
+            self.loading.loaded.has_far_parts = true;
+        }
+        for &Link { index, parent, own } in &links {
+            let (mut entity, parent) =
+                (EntityBuilder::new(), parent.and_then(|at| self.placed[links[at].index.value()]));
+            if let Some(parent) = parent.map(|parent| Parent(parent.entity)).or(self.anchor) {
+                entity.add(parent);
+            }
+            if let Some(name) = &self.document.nodes.get(index)?.name {
+                entity.add(Name(name.clone()));
+            }
+            let entity = self.loading.world.spawn(entity.add(own).build());
+            self.placed[index.value()] =
+                Some(Placed { entity, global: parent.map_or(own, |parent| parent.global * own) });
         }
         Ok(())
     }
@@ -170,6 +186,7 @@ impl Spawner<'_, '_> {
                     (None, Some(name)) => _ = child.add(Name(name.clone())),
                     (None, None) => {}
                 }
+                self.anchor.filter(|_| parent.is_none()).map(|anchor| child.add(anchor));
                 self.loading.world.spawn(child.build());
             }
         }

@@ -9,9 +9,8 @@ use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Texture};
 use percent_encoding::percent_decode_str;
-use rayon::prelude::*;
 
-use super::buffers::{Buffers, fetch};
+use super::buffers::{Buffers, fetch, file_name};
 use super::document::{finite, valid};
 use crate::diagnostic::{Error, Result};
 use crate::image::Image;
@@ -48,7 +47,7 @@ impl Slot {
 /// The decoded images of some slots.
 pub(super) struct Images<'a> {
     buffers: &'a Buffers<'a>,
-    decoded: HashMap<usize, Arc<Image>>,
+    decoded: HashMap<usize, Option<Arc<Image>>>,
 }
 
 impl<'a> Images<'a> {
@@ -62,22 +61,32 @@ impl<'a> Images<'a> {
         // A bad index is reported when its material is read, where the error has a place.
         let used = slots.iter().filter_map(|slot| Some(document.textures.get(slot.texture).ok()?.source));
         let used: BTreeSet<_> = used.filter(|index| index.value() < document.images.len()).collect();
-        let read = |&index: &Index<_>| {
-            document.images.with(index, |image| match (&image.uri, image.buffer_view) {
-                (Some(uri), _) => fetch(document, uri, loading),
+        let (mut decoded, mut present) = (HashMap::new(), Vec::new());
+        for index in used {
+            let is_missing = document.images.with(index, |image| {
+                let Some(uri) = image.uri.as_deref().filter(|uri| !uri.starts_with("data:")) else { return Ok(false) };
+                let name = file_name(document, uri, loading)?;
+                Ok(loading.find_texture(document.source, &name, document.images.span(index)).is_none())
+            })?;
+            if is_missing { _ = decoded.insert(index.value(), None) } else { present.push(index) }
+        }
+        let images = loading.images(&present, |loading, &index| {
+            let image = document.images.get(index)?;
+            match (&image.uri, image.buffer_view) {
+                (Some(uri), _) => fetch(document, (uri, document.images.span(index)), loading),
                 (None, Some(view)) => {
                     buffers.view(view).and_then(|(bytes, _)| buffers.spend(bytes.len()).map(|()| bytes.to_vec()))
                 }
                 (None, None) => Err(Error::new("expected a `uri` or a `bufferView`")),
-            })
-        };
-        let files: Vec<_> = used.iter().map(read).collect::<Result<_>>()?;
-        let images: Vec<_> = files.into_par_iter().map(|bytes| Image::decode(&bytes)).collect();
-        let placed =
-            |(index, image): (Index<_>, _)| Ok((index.value(), Arc::new(document.images.with(index, |_| image)?)));
-        Ok(Self { buffers, decoded: used.into_iter().zip(images).map(placed).collect::<Result<_>>()? })
+            }
+        });
+        for (index, image) in present.into_iter().zip(images) {
+            decoded.insert(index.value(), Some(document.images.with(index, |_| image)?));
+        }
+        Ok(Self { buffers, decoded })
     }
 
+    /// It has no image if its file is missing.
     pub fn texture(&self, slot: &Slot, srgb: bool) -> Result<ImageTexture> {
         let document = self.buffers.document;
         let TextureTransform { offset, rotation, scale, .. } = slot.transform;
@@ -86,7 +95,7 @@ impl<'a> Images<'a> {
         let mapping = [Vec3::new(cos * x, sin * y, u), Vec3::new(-sin * x, cos * y, v)];
         document.textures.with(slot.texture, |texture| {
             let file = self.decoded.get(&texture.source.value()).cloned();
-            let file = Some(file.ok_or_else(|| Error::new("expected the index of an image as its `source`"))?);
+            let file = file.ok_or_else(|| Error::new("expected the index of an image as its `source`"))?;
             let plain = ImageTexture { file, srgb, mapping, ..ImageTexture::default() };
             let Some(sampler) = texture.sampler else { return Ok(plain) };
             document.samplers.with(sampler, |sampler| {

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use super::chunk::{Change, Chunk, Counts, MISSING};
 use crate::diagnostic::{Error, Result};
 use crate::files::pieces;
-use crate::formats::models::{faces::attribute, numbers::linear_colors, parts::NO_SURFACE};
-use crate::math::{Vec2, Vec3};
+use crate::formats::models::numbers::{far_center, linear_colors};
+use crate::formats::models::{faces::attribute, parts::NO_SURFACE};
+use crate::math::{Vec2, Vec3, relative};
 use crate::shape::Mesh;
 
 /// All that an OBJ file says, apart from what its libraries hold.
@@ -25,7 +26,14 @@ impl Geometry {
         if ends_within_a_face(text) {
             return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
         }
-        let mut chunks = read_chunks(&join_continued_lines(text.as_bytes()))?;
+        let joined = join_continued_lines(text.as_bytes());
+        let mut chunks = read_chunks(&joined)?;
+        let origin = far_center(chunks.iter().map(|chunk| &chunk.positions[..]));
+        if let Some(origin) = origin {
+            let parts = chunks.par_iter_mut().zip(pieces(&joined, 0));
+            parts.for_each(|(chunk, part)| read_around(origin, &joined[part], &mut chunk.positions));
+        }
+        drop(joined);
         let (mut changes, mut triangles) = (Vec::new(), 0);
         for chunk in &mut chunks {
             changes.extend(chunk.changes.drain(..).map(|(before, change)| (triangles + before, change)));
@@ -41,7 +49,7 @@ impl Geometry {
                 .help("if this is the last line, the file may be cut off")
         });
         let warnings = lines.into_iter().chain(flat).collect();
-        Ok(Self { mesh: assemble(&mut chunks)?, changes, warnings })
+        Ok(Self { mesh: assemble(&mut chunks)?.with_origin(origin.unwrap_or_default()), changes, warnings })
     }
 }
 
@@ -88,6 +96,17 @@ fn read_chunks(text: &[u8]) -> Result<Vec<Chunk>> {
         if chunk.fits(total) { Ok(chunk) } else { Chunk::read(text, part, Some(Counts { before, total })) }
     };
     (chunks, parts, befores).into_par_iter().map(settle).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Reads the `positions` of a valid text again, in double precision and less `origin`.
+fn read_around(origin: Vec3, text: &[u8], positions: &mut [Vec3]) {
+    let lines = text.split(|byte| matches!(byte, b'\n' | b'\r'));
+    let words = lines.map(|line| line.split(|&byte| byte <= b' ').filter(|word| !word.is_empty()));
+    let vertices = words.filter_map(|mut words| (words.next() == Some(b"v")).then_some(words));
+    for (position, mut words) in positions.iter_mut().zip(vertices) {
+        let mut number = || Some(fast_float2::parse_partial::<f64, _>(words.next()?).ok()?.0);
+        *position = relative([(); 3].map(|()| number().unwrap_or_default()), origin);
+    }
 }
 
 /// One list from every chunk's, with room for one more value. Each is freed once it is copied.

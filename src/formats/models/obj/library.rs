@@ -8,7 +8,7 @@ use crate::diagnostic::{Error, Result, Source, Span};
 use crate::files::line_end;
 use crate::formats::words::Words;
 use crate::math::Vec3;
-use crate::registry::Loading;
+use crate::registry::Finder;
 
 /// Statements for effects that a path tracer works out for itself, or that the materials here have no layer for.
 const IGNORED: [&str; 24] = [
@@ -129,7 +129,7 @@ impl<'a> Definition<'a> {
 }
 
 /// Every image that a library names, used or not, and however faulty the rest is.
-pub(super) fn images<'a>(source: &'a Source) -> impl Iterator<Item = PathBuf> + 'a {
+pub(super) fn images<'a>(source: &'a Source, finder: &'a Finder) -> impl Iterator<Item = PathBuf> + 'a {
     let named = |line: &'a str| {
         let keyword = line.split_ascii_whitespace().next()?;
         let (lower, rest) = (
@@ -141,7 +141,7 @@ pub(super) fn images<'a>(source: &'a Source) -> impl Iterator<Item = PathBuf> + 
         }
         Map::read(source, rest).map_or_else(|_| rest.split_ascii_whitespace().next_back(), |map| Some(map?.file))
     };
-    source.text.split(['\n', '\r']).filter_map(named).map(|name| Loading::asset_path(source.path, name))
+    source.text.split(['\n', '\r']).filter_map(named).map(|name| finder.nearest(source.path, name).path)
 }
 
 /// Three numbers, or one for a grey.

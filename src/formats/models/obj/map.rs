@@ -71,11 +71,11 @@ impl<'a> Map<'a> {
         Ok(())
     }
 
-    /// Reads the image, which lies relative to `library`.
-    pub fn load(&self, library: &Source, loading: &mut Loading, srgb: bool) -> Result<ImageTexture> {
-        let image = loading.image(&Loading::asset_path(library.path, self.file));
-        let image = image.map_err(|error| error.or_at(library.span_of(self.file)))?;
-        Ok(ImageTexture { file: Some(image), srgb, ..self.texture.clone() })
+    /// Reads the image, which lies relative to `library`. One that is missing gives a warning.
+    pub fn load(&self, library: &Source, loading: &mut Loading, srgb: bool) -> Result<Option<ImageTexture>> {
+        let Some(path) = loading.find_texture(library, self.file, library.span_of(self.file)) else { return Ok(None) };
+        let image = loading.image(&path).map_err(|error| error.or_at(library.span_of(self.file)))?;
+        Ok(Some(ImageTexture { file: Some(image), srgb, ..self.texture.clone() }))
     }
 }
 

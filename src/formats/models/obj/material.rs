@@ -48,20 +48,22 @@ struct Translator<'a, 'b> {
 }
 
 impl Translator<'_, '_> {
-    fn image(&mut self, map: &Map, srgb: bool) -> Result<ImageTexture> {
-        self.is_textured = true;
-        map.load(self.library, self.loading, srgb)
+    fn image(&mut self, map: &Map, srgb: bool) -> Result<Option<ImageTexture>> {
+        map.load(self.library, self.loading, srgb).inspect(|image| self.is_textured |= image.is_some())
     }
 
     /// A colour times a map. Programs that let the map replace the colour write black or nothing.
     fn paint(&mut self, color: Option<Vec3>, map: &Option<Map>, default: f32) -> Result<Paint> {
         let Some(map) = map else { return Ok(color.unwrap_or(Vec3::broadcast(default)).into()) };
-        let color = color.filter(|color| color.component_max() > 0.0).unwrap_or(Vec3::one());
-        Ok(Paint { color, ..Paint::textured(self.image(map, true)?) })
+        let color = color.filter(|color| color.component_max() > 0.0);
+        Ok(match self.image(map, true)? {
+            Some(image) => Paint { color: color.unwrap_or(Vec3::one()), ..Paint::textured(image) },
+            None => (color.unwrap_or(Vec3::one()) * default).into(),
+        })
     }
 
-    fn channel(&mut self, map: &Map, prefer_alpha: bool) -> Result<TextureRef> {
-        let image = self.image(map, false)?;
+    fn channel(&mut self, map: &Map, prefer_alpha: bool) -> Result<Option<TextureRef>> {
+        let Some(image) = self.image(map, false)? else { return Ok(None) };
         let has_alpha = prefer_alpha && image.file.as_ref().is_some_and(|file| file.has_alpha());
         let weights = match map.channel {
             Some(b'r') => Some(Vec3::unit_x()),
@@ -71,13 +73,13 @@ impl Translator<'_, '_> {
             None if has_alpha => None,
             _ => Some(Vec3::broadcast(1.0 / 3.0)),
         };
-        Ok(Arc::new(Channel { image, weights }))
+        Ok(Some(Arc::new(Channel { image, weights })))
     }
 
     /// A map, or else a number from 0 to 1.
     fn fraction(&mut self, value: f32, map: &Option<Map>) -> Result<Paint> {
-        let Some(map) = map else { return Ok(value.clamp(0.0, 1.0).into()) };
-        Ok(Paint { color: Vec3::one(), texture: Some(self.channel(map, false)?) })
+        let texture = map.as_ref().map_or(Ok(None), |map| self.channel(map, false))?;
+        Ok(Paint { color: Vec3::broadcast(if texture.is_some() { 1.0 } else { value.clamp(0.0, 1.0) }), texture })
     }
 
     fn surface(&mut self, entity: &mut EntityBuilder) -> Result<()> {
@@ -139,17 +141,17 @@ impl Translator<'_, '_> {
         let alpha = match (own.dissolve, own.transparency.clone()) {
             // `d` and `Tr` describe glass too, for programs that cannot refract.
             _ if entity.has::<Glass>() => 1.0,
-            (Some(dissolve), _) => dissolve.min(1.0),
+            (Some(dissolve), _) => dissolve.clamp(0.0, 1.0),
             (None, Some((1.0.., span))) => {
                 let warning = Error::at(span, "`Tr 1` would hide the material, and is taken to mean opaque");
                 self.loading.warn(self.library, warning.help("write `d 1` for opaque, or `d 0` for invisible"));
                 1.0
             }
-            (None, Some((transparency, _))) => 1.0 - transparency,
+            (None, Some((transparency, _))) => 1.0 - transparency.max(0.0),
             (None, None) => 1.0,
         };
         if let Some(map) = &own.alpha_map {
-            let (texture, alpha) = (Some(self.channel(map, true)?), if alpha > 0.0 { alpha } else { 1.0 });
+            let (texture, alpha) = (self.channel(map, true)?, if alpha > 0.0 { alpha } else { 1.0 });
             entity.add(Cutout { alpha, texture, threshold: None });
         } else if alpha < 1.0 {
             entity.add(Cutout { alpha, ..Cutout::default() });
@@ -160,7 +162,7 @@ impl Translator<'_, '_> {
     fn relief(&mut self, mesh: &Mesh, entity: &mut EntityBuilder) -> Result<()> {
         let own = self.definition;
         let Some(map) = own.normal_map.as_ref().or(own.bump_map.as_ref()) else { return Ok(()) };
-        let image = self.image(map, false)?;
+        let Some(image) = self.image(map, false)? else { return Ok(()) };
         if own.normal_map.is_some() || holds_normals(&image) {
             entity.add(NormalMap { texture: Some(Arc::new(image)), strength: Vec2::new(map.strength, -map.strength) });
         } else {

@@ -20,7 +20,7 @@ use self::names::{folded, library_names, name_at, slip_for};
 use super::{parts, stage};
 use crate::diagnostic::{Error, Result, Source, shortened};
 use crate::files::{self, line_end};
-use crate::registry::{Format, Loading, SceneFile};
+use crate::registry::{Finder, Format, Loading, SceneFile};
 use crate::scene::Name;
 
 /// Wavefront OBJ. The faces of each material become one entity.
@@ -44,6 +44,7 @@ impl Format for Obj {
 
 fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let Geometry { mesh, changes, warnings } = Geometry::read(&source.text)?;
+    loading.loaded.has_far_parts |= mesh.origin() != Default::default();
     warnings.into_iter().for_each(|warning| loading.warn(source, warning));
     let (mut libraries, mut uses, mut groups) = (Vec::new(), Vec::new(), Vec::new());
     let (mut objects, mut named_groups) = (Vec::new(), Vec::new());
@@ -62,7 +63,7 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let sources: Vec<_> = files.iter().flatten().map(|(path, bytes)| Source::decode(path, bytes)).collect();
     let mut definitions = HashMap::new();
     for library in &sources {
-        loading.loaded.named.extend(library::images(library));
+        loading.loaded.named.extend(library::images(library, &loading.finder));
         for definition in Definition::read_all(library).map_err(|error| library.locate(error))? {
             definitions.entry(definition.name).or_insert((library, definition));
         }
@@ -98,13 +99,13 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
 }
 
 /// The images that the libraries of an OBJ file name.
-pub(super) fn named_files(source: &Source) -> Vec<PathBuf> {
+pub(super) fn named_files(source: &Source, finder: &Finder) -> Vec<PathBuf> {
     let (bytes, mut files) = (source.text.as_bytes(), Vec::new());
     let starts = memchr::memmem::find_iter(bytes, "mtllib").filter(|&at| at == 0 || b"\n\r".contains(&bytes[at - 1]));
     let lists = starts.map(|at| name_at(&source.text, at + "mtllib".len()..line_end(bytes, at)));
     for name in lists.flat_map(library_names).collect::<HashSet<_>>() {
-        let path = Loading::asset_path(source.path, name);
-        files.extend(library::images(&Source::decode(&path, &files::read(&path).unwrap_or_default())));
+        let path = finder.nearest(source.path, name).path;
+        files.extend(library::images(&Source::decode(&path, &files::read(&path).unwrap_or_default()), finder));
     }
     files
 }
@@ -116,7 +117,7 @@ type File = (PathBuf, Vec<u8>);
 fn read_libraries(source: &Source, names: &[&str], loading: &mut Loading) -> Result<Vec<Option<File>>> {
     let (mut seen, mut files) = (HashSet::new(), Vec::new());
     for name in names.iter().filter(|name| seen.insert(**name)) {
-        let path = Loading::asset_path(source.path, name);
+        let path = loading.find_asset(source, name, source.span_of(name));
         files.push(match loading.read(&path) {
             Ok(bytes) => Some((path, bytes)),
             Err(error) if path.exists() => return Err(error.or_at(source.span_of(name))),

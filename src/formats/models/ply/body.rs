@@ -5,7 +5,7 @@ use super::record::{COLOR, NORMAL, POSITION, Record, Role, TEXTURE, UV};
 use super::values::Values;
 use crate::diagnostic::{Error, Result, shortened};
 use crate::formats::models::faces::{Faces, attribute, fan, strip};
-use crate::formats::models::numbers::linear_colors;
+use crate::formats::models::numbers::{far_center, linear_colors};
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
 
@@ -15,6 +15,8 @@ const MAX_RECORDS: usize = i32::MAX as usize;
 /// The lists that records are added to.
 #[derive(Default)]
 pub(super) struct Body {
+    /// What the positions count from, if that is not zero.
+    origin: Option<Vec3>,
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
@@ -29,9 +31,16 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub fn read(header: &Header, mut values: impl Values) -> Result<Self> {
+    pub fn read(header: &Header, values: impl Values) -> Result<Self> {
+        let body = Self::read_around(None, header, values.clone())?;
+        let Some(origin) = far_center([&body.positions[..]].into_iter()) else { return Ok(body) };
+        drop(body);
+        Self::read_around(Some(origin), header, values)
+    }
+
+    fn read_around(origin: Option<Vec3>, header: &Header, mut values: impl Values) -> Result<Self> {
         let vertices = header.elements.iter().find(|element| element.name == "vertex");
-        let (mut body, vertices) = (Self::default(), vertices.map_or(0, |element| element.count));
+        let (mut body, vertices) = (Self { origin, ..Self::default() }, vertices.map_or(0, |element| element.count));
         for element in header.elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty()) {
             let room = values.room(element.properties.iter().map(|property| property.length.unwrap_or(property.kind)));
             let (count, name) = (element.count, shortened(&element.name));
@@ -53,13 +62,15 @@ impl Body {
         let name = element.name.as_str();
         let fields = element.properties.iter().map(|property| (Role::of(property, name), property.kind)).collect();
         let allowed = -i64::from(name == "tristrips")..vertices as i64;
-        let record =
+        let mut record =
             Record { fields, allowed, slots: [0.0; _], corners: Vec::new(), uvs: Vec::new(), attributes: Vec::new() };
         let lacks = |what| Err(Error::at(element.span.clone(), format!("expected `{name}` to have {what}")));
         let (color_scale, has_corners) =
             (record.color_scale(), record.fields.iter().any(|field| matches!(field.0, Role::Corners(_))));
         let done = match record.fields[..] {
-            [(Role::Slot(0), Type::F32), (Role::Slot(1), Type::F32), (Role::Slot(2), Type::F32)] => {
+            [(Role::Slot(0), Type::F32), (Role::Slot(1), Type::F32), (Role::Slot(2), Type::F32)]
+                if self.origin.is_none() =>
+            {
                 values.plain_vertices(element.count, &mut self.positions)
             }
             [(Role::Corners(Type::U8), Type::I32 | Type::U32)] if name == "face" => {
@@ -75,6 +86,7 @@ impl Body {
                 let own = element.properties.iter().filter(|property| Role::of(property, name) == Role::Attribute);
                 self.attributes =
                     own.map(|property| (property.name.clone(), Vec::with_capacity(element.count))).collect();
+                self.origin.into_iter().for_each(|origin| record.read_around(origin));
                 self.positions.reserve_exact(element.count - done);
                 each((element, done), record, values, |record| {
                     self.positions.push(record.vector(POSITION));
@@ -128,7 +140,7 @@ impl Body {
             return Err(Error::new("the file has no vertices"));
         }
         self.faces.recut_concave(&self.positions);
-        let mut mesh = Mesh::new(self.positions, self.faces.triangles)?;
+        let mut mesh = Mesh::new(self.positions, self.faces.triangles)?.with_origin(self.origin.unwrap_or_default());
         if !self.normals.is_empty() {
             mesh = mesh.clone().with_normals(mesh.per_vertex(self.normals))?;
         }

@@ -14,7 +14,7 @@ use super::{parts, stage};
 use crate::diagnostic::{Error, Result, Source};
 use crate::formats::words::Words;
 use crate::material::Diffuse;
-use crate::registry::{Format, Loading, SceneFile};
+use crate::registry::{Finder, Format, Loading, SceneFile};
 use crate::shape::Mesh;
 use crate::texture::{ImageTexture, Paint};
 
@@ -36,7 +36,7 @@ impl Format for Ply {
 
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let (source, header, body) = read(file.path, file.bytes)?;
-        loading.loaded.named.extend(texture_paths(&source, &header));
+        loading.loaded.named.extend(texture_paths(&source, &header, &loading.finder));
         spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
         if file.is_root { stage::complete(loading) } else { Ok(()) }
     }
@@ -45,6 +45,7 @@ impl Format for Ply {
 fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading) -> Result<()> {
     let changes = std::mem::take(&mut body.texture_changes);
     let mesh = body.into_mesh()?;
+    loading.loaded.has_far_parts |= mesh.origin() != Default::default();
     if header.textures.is_empty() || mesh.uvs().is_none() {
         loading.world.spawn((parts::neutral(&mesh), mesh));
         return Ok(());
@@ -56,9 +57,10 @@ fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading
                 header.textures.len()
             ))
         })?;
-        let image = loading.image(&Loading::asset_path(source.path, &source.text[span.clone()]));
-        let texture = ImageTexture::new(image.map_err(|error| error.or_at(span.clone()))?);
-        loading.world.spawn((Diffuse::new(Paint::textured(texture)), mesh));
+        let image =
+            loading.find_texture(source, &source.text[span.clone()], span.clone()).map(|path| loading.image(&path));
+        let texture = image.transpose().map_err(|error| error.or_at(span.clone()))?.map(ImageTexture::new);
+        loading.world.spawn((texture.map(Paint::textured).map(Diffuse::new).unwrap_or_default(), mesh));
     }
     Ok(())
 }
@@ -95,13 +97,13 @@ fn read<'a>(path: &'a Path, bytes: &'a [u8]) -> Result<(Source<'a>, Header, Body
 }
 
 /// The images that a file's header names.
-pub(super) fn named_files(path: &Path, bytes: &[u8]) -> Vec<PathBuf> {
+pub(super) fn named_files(path: &Path, bytes: &[u8], finder: &Finder) -> Vec<PathBuf> {
     let source = Source::decode(path, split(bytes).0);
-    Header::read(&source).map_or(Vec::new(), |header| texture_paths(&source, &header))
+    Header::read(&source).map_or(Vec::new(), |header| texture_paths(&source, &header, finder))
 }
 
-fn texture_paths(source: &Source, header: &Header) -> Vec<PathBuf> {
-    header.textures.iter().map(|span| Loading::asset_path(source.path, &source.text[span.clone()])).collect()
+fn texture_paths(source: &Source, header: &Header, finder: &Finder) -> Vec<PathBuf> {
+    header.textures.iter().map(|span| finder.nearest(source.path, &source.text[span.clone()]).path).collect()
 }
 
 pub(super) fn read_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh> {

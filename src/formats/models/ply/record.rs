@@ -30,6 +30,8 @@ pub(super) const TEXTURE: usize = 11;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Slot(usize),
+    /// A coordinate of a model that is far from zero, with that of its own origin.
+    Far(usize, f32),
     /// A vertex's value that means nothing to us, and becomes an attribute.
     Attribute,
     Unused,
@@ -75,6 +77,7 @@ impl Record {
         for &(role, kind) in &self.fields {
             match role {
                 Role::Slot(slot) => self.slots[slot] = values.number(kind)?,
+                Role::Far(slot, origin) => self.slots[slot] = (values.precise(kind)? - f64::from(origin)) as f32,
                 Role::Attribute => self.attributes.push(values.number_or_zero(kind)?),
                 Role::Unused => values.skip(kind)?,
                 Role::Corners(length) => {
@@ -95,6 +98,15 @@ impl Record {
             }
         }
         Ok(())
+    }
+
+    /// Makes positions count from `origin`.
+    pub fn read_around(&mut self, origin: Vec3) {
+        for (role, _) in &mut self.fields {
+            if let Role::Slot(slot @ POSITION..NORMAL) = *role {
+                *role = Role::Far(slot, origin[slot - POSITION]);
+            }
+        }
     }
 
     /// The type of the first of `count` slots, if the element has them all.

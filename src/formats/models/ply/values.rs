@@ -13,6 +13,9 @@ pub(super) trait Values: Clone {
     /// The next value, which must be finite.
     fn number(&mut self, kind: Type) -> Result<f32>;
 
+    /// The same in double precision, for a value that has been read before.
+    fn precise(&mut self, kind: Type) -> Result<f64>;
+
     /// The next value, which must be whole and within `range`. `what` names it in an error.
     fn integer(&mut self, kind: Type, range: Range<i64>, what: &str) -> Result<i64>;
 
@@ -59,6 +62,10 @@ impl Values for Words<'_> {
     #[inline(always)]
     fn number(&mut self, _: Type) -> Result<f32> {
         Words::number(self)
+    }
+
+    fn precise(&mut self, _: Type) -> Result<f64> {
+        self.word().and_then(|(word, _)| fast_float2::parse(word).ok()).ok_or_else(|| self.expected("a number"))
     }
 
     #[inline(always)]
@@ -158,6 +165,14 @@ impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
             Type::F32 => finite(f32::from_le_bytes(self.take()?)),
             Type::F64 => finite(f64::from_le_bytes(self.take()?) as f32),
             _ => Ok(self.whole(kind)? as f32),
+        }
+    }
+
+    fn precise(&mut self, kind: Type) -> Result<f64> {
+        match kind {
+            Type::F32 => self.number(kind).map(f64::from),
+            Type::F64 => self.take().map(f64::from_le_bytes),
+            _ => Ok(self.whole(kind)? as f64),
         }
     }
 

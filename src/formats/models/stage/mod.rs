@@ -27,9 +27,12 @@ pub(super) fn default_settings() -> RenderSettings {
 
 /// Adds a camera if the world has none, and an environment if nothing in it gives light.
 pub(super) fn complete(loading: &mut Loading) -> Result<()> {
+    propagate_transforms(loading.world)?;
+    let mut survey = Survey::of(loading.world);
+    if loading.center_on(survey.bounds)? {
+        survey = Survey::of(loading.world);
+    }
     let world = &mut *loading.world;
-    propagate_transforms(world)?;
-    let survey = Survey::of(world);
     if survey.bounds.is_empty() {
         return Err(Error::new("the model has no triangles to show"));
     }

@@ -83,7 +83,8 @@ impl Survey {
         let run = query.iter().map(|found| found.0.triangle_count()).sum::<usize>() / PATCHES + 1;
         let (mut known, mut patches, mut emitting) = (HashMap::new(), Vec::new(), Vec::new());
         for (mesh, place, material, emits) in query.iter() {
-            let (transform, first) = (place.map_or(Transform::IDENTITY, |place| place.transform), patches.len());
+            let (transform, first) =
+                (mesh.placed(&place.map_or(Transform::IDENTITY, |place| place.transform)), patches.len());
             if transform.is_invertible() {
                 let own = known.entry(mesh.identity()).or_insert_with(|| patches_of(mesh, run));
                 patches.extend(own.iter().map(|patch| patch.transformed(&transform)));
