@@ -44,7 +44,7 @@ fn mtl_options_may_follow_the_name_and_byte_colours_are_refused() {
             |map| {
                 folder.write("m.mtl", format!("newmtl a\n{map}\n"));
                 folder.succeed("m.obj --size 16x16 --spp 1");
-                folder.read("m.png")
+                folder.pixels("m.png")
             },
         );
     assert!(pictures[0] == pictures[1] && pictures[0] != pictures[2]);

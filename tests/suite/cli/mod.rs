@@ -138,7 +138,7 @@ fn outputs_are_named_for_scene_camera_frame_and_layer() {
     ] {
         assert_eq!(folder.succeed(arguments).stderr, "");
     }
-    let wanted = "a.png a.toml f01.ppm f02.ppm l-cost.png l-normal.png l.png shots t-0000.png t-0001.png two-front.png two-top_1.png two.toml";
+    let wanted = ".f01.ppm.raypack .f02.ppm.raypack a.png a.toml f01.ppm f02.ppm l-cost.png l-normal.png l.png shots t-0000.png t-0001.png two-front.png two-top_1.png two.toml";
     assert_eq!(folder.names().join(" "), wanted);
     assert_eq!(folder.read("shots/two-front.png"), folder.read("a.png"));
     assert!(folder.read("f01.ppm") != folder.read("f02.ppm") && folder.read("t-0000.png") != folder.read("t-0001.png"));

@@ -40,7 +40,7 @@ fn every_ray_from_inside_a_closed_shape_hits_it() {
             let text = format!("entity = [{{ {shape}, transform = {place} }}]");
             let (mut scene, mut hits) = (Scene::from_bytes("a.toml", text).unwrap(), Vec::new());
             scene.update().unwrap().closest_hits(&Ray8::pack(&rays), &mut hits, Schedule::Auto, None);
-            let found: u32 = hits.iter().map(|hits| hits.found().count() as u32).sum();
+            let found: u32 = hits.iter().map(|hits| hits.found().count()).sum();
             assert_eq!(found as usize, rays.len(), "{shape} at {place}");
         }
     }

@@ -132,6 +132,6 @@ fn a_time_limit_leaves_no_pixel_without_a_sample() {
     let run = folder.succeed("s.toml --spp 1000000 --time-limit 0.001ms --checkpoint c -o out.png");
     assert!(run.stderr.contains("the time limit came at 1 of 1000000 samples"), "{}", run.stderr);
     folder.succeed("s.toml --spp 1 -o whole.png");
-    assert_same(&folder, "out.png", "whole.png");
+    assert!(folder.pixels("out.png") == folder.pixels("whole.png"));
     assert!(rays(&folder, "s.toml --spp 1000000 --time-limit 300ms --checkpoint c", "camera") > 0);
 }

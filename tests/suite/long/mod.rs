@@ -4,12 +4,17 @@ mod adaptive;
 mod checkpoints;
 mod damage;
 mod denoise;
+#[cfg(unix)]
+mod keeping;
+#[cfg(unix)]
+mod running;
 mod session;
 mod shards;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]
 mod slurm;
+mod stale;
 mod stored;
 
 use crate::support::Folder;

@@ -31,7 +31,8 @@ fn a_session_writes_what_the_command_does() {
     folder.succeed("s.toml --turntable 2 --fov 30 --spp 3 -o command#.png");
     let mut request = request(&folder, "library#.png");
     (request.turntable, request.overrides.fov, request.overrides.spp) = (Some(2), Some(30.0), Some(3));
-    render(&folder, request).unwrap();
+    let mut session = Session::open(Registry::default(), folder.path("s.toml"), request).unwrap();
+    session.render(&Progress::default(), |_| {}).unwrap();
     assert_same(&folder, "command1.png", "library1.png");
 }
 

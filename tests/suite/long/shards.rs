@@ -71,7 +71,7 @@ fn unfinished_shards_need_consent() {
     folder.fail(&format!("merge {shards} -o merged.png"), 1, &["`1.exr` stopped at 1 samples", "--partial"]);
     folder.succeed(&format!("merge {shards} --partial -o merged.png"));
     folder.succeed("s.toml --spp 1 -o whole.png");
-    assert_same(&folder, "merged.png", "whole.png");
+    assert!(folder.pixels("merged.png") == folder.pixels("whole.png"));
 }
 
 #[test]

@@ -1,39 +1,12 @@
-use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use super::running::Running;
 use super::{assert_same, studio, wait_until};
-use crate::support::Folder;
-
-/// A render that is killed if its test fails.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-impl Running {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        Self(folder.command(arguments).args(["--threads", "1"]).stderr(Stdio::null()).spawn().unwrap())
-    }
-
-    /// Sends signals in quick succession.
-    fn signal(&self, names: &[&str]) {
-        let script: String = names.iter().map(|name| format!("kill -s {name} {};", self.0.id())).collect();
-        Command::new("sh").args(["-c", &script]).status().unwrap();
-    }
-
-    fn status(mut self) -> Option<i32> {
-        wait_until(|| self.0.try_wait().unwrap().is_some());
-        self.0.wait().unwrap().code()
-    }
-}
 
 #[test]
 fn a_signal_saves_the_image_and_the_checkpoint() {
     // `timeout` sends its signal twice.
-    for (signals, status) in [(&["INT"][..], 130), (&["TERM"], 143), (&["TERM", "TERM"], 143)] {
+    for (signals, status) in [(&["INT"][..], 130), (&["TERM"], 143), (&["TERM", "TERM"], 143), (&["HUP", "HUP"], 129)] {
         let folder = studio();
         let render = Running::start(&folder, "s.toml --spp 1000000 --checkpoint c");
         // The first save comes after two seconds, and the next two seconds later.

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{SCENE, SECOND_CAMERA, assert_same, studio};
+use super::running::Running;
+use super::{SCENE, SECOND_CAMERA, assert_same, studio, wait_until};
 use crate::support::Folder;
 
 /// Runs a script as one task, from another folder, and says whether it succeeded.
@@ -72,4 +73,53 @@ fn mistakes_show_before_submitting() {
     assert_eq!(folder.names(), ["floor.ppm", "s.toml"]);
     let run = folder.command("slurm --tasks 2 s.toml").env("PATH", folder.path("none")).output().unwrap();
     assert!(run.status.code() == Some(1) && String::from_utf8_lossy(&run.stderr).contains("cannot run sbatch"));
+}
+
+#[test]
+fn the_users_dependency_and_array_go_to_the_render_job_alone() {
+    let folder = studio();
+    for options in ["--dependency=afterok:7 --array=1-2%1", "-d afterok:7 -a%1", "--depend afterok:7 --arr=%1"] {
+        let options: String = options.split(' ').map(|word| format!("--sbatch={word} ")).collect();
+        let commands = folder.succeed(&format!("slurm --tasks 2 {options} --dry-run s.toml")).stdout;
+        let [array, merge] = commands.lines().collect::<Vec<_>>()[..] else { panic!("{commands}") };
+        assert!(array.contains("'--array=1-2%1' '--dependency=afterok:7'"), "{array}");
+        assert!(merge.contains("afterany") && !merge.contains("afterok") && !merge.contains("%1"), "{merge}");
+    }
+    folder.fail("slurm --tasks 2 --sbatch=--array=0-5 --dry-run s.toml", 2, &["--tasks makes the array 1-2"]);
+}
+
+#[test]
+fn earlier_shards_outlive_a_refusal_and_never_stand_in_for_new_ones() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = studio();
+    folder.succeed("slurm --tasks 1 --dry-run s.toml");
+    assert!(run_task(&folder, "s.png.slurm/render.sh", 1));
+    folder.write("bin/sbatch", "#!/bin/sh\necho 'sbatch: error: Invalid job array specification' >&2\nexit 1\n");
+    std::fs::set_permissions(folder.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
+    let run = folder.command("slurm --tasks 2000 s.toml").env("PATH", folder.path("bin")).output().unwrap();
+    assert!(run.status.code() == Some(1) && String::from_utf8_lossy(&run.stderr).contains("MaxArraySize"));
+
+    folder.succeed("slurm --tasks 1 --dry-run s.toml --seed 5");
+    assert!(!run_task(&folder, "s.png.slurm/merge.sh", 0) && folder.path("s.png.slurm/shard-1-1.exr").exists());
+}
+
+#[test]
+fn a_time_limit_lets_the_merge_accept_only_what_it_ended() {
+    let folder = studio();
+    folder.succeed("slurm --tasks 1 --dry-run s.toml --spp 1000000 --time-limit 1s --save-every 10ms");
+    let mut task = Command::new("sh");
+    let task = Running::of(task.arg(folder.path("s.png.slurm/render.sh")).env("SLURM_ARRAY_TASK_ID", "1"));
+    wait_until(|| folder.path("s.png.slurm/shard-1-1.exr").exists());
+    drop(task);
+    assert!(!run_task(&folder, "s.png.slurm/merge.sh", 0));
+    assert!(names(&folder.path("s.png.slurm")).iter().any(|name| name.starts_with("checkpoint")));
+    assert!(run_task(&folder, "s.png.slurm/render.sh", 1) && run_task(&folder, "s.png.slurm/merge.sh", 0));
+}
+
+#[test]
+fn a_dry_run_makes_no_folder_for_frames_and_prints_no_control_character() {
+    let folder = studio();
+    let commands = folder.succeed("slurm --tasks 1 --dry-run s.toml --frames 0..1 -o a\x1b[2J/b/#.png").stdout;
+    assert!(commands.contains(r"a\u{1b}[2J.slurm/render.sh") && !folder.path("a\x1b[2J").exists(), "{commands}");
+    assert!(run_task(&folder, "a\x1b[2J.slurm/render.sh", 1) && folder.path("a\x1b[2J/b/1.png").exists());
 }

@@ -7,7 +7,7 @@ use crate::support::Folder;
 
 const RENDER: &str = "scene.toml --eye 0,2,5 --seed 7 --noise-threshold 0.02 --transparent --aov depth";
 
-fn stored(name: &str) -> Folder {
+pub fn stored(name: &str) -> Folder {
     let folder = Folder::with(&[]);
     for entry in std::fs::read_dir(format!("{}/tests/stored/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap().flatten() {
         std::fs::copy(entry.path(), folder.path(entry.file_name().to_str().unwrap())).unwrap();

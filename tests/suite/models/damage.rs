@@ -27,7 +27,7 @@ fn damaged(whole: &[u8], random: &mut Random) -> Vec<u8> {
 #[track_caller]
 fn assert_handled(outcome: raypack::Result<Scene>) {
     match outcome {
-        Ok(mut scene) => assert!(scene.update().is_ok_and(|flat| !flat.views().is_empty())),
+        Ok(mut scene) => assert!(!scene.update().unwrap().views().is_empty()),
         Err(error) => assert!(error.path().is_some() && !error.to_string().is_empty(), "{error}"),
     }
 }

@@ -43,11 +43,11 @@ fn a_texture_picks_its_set_of_coordinates() {
 }
 
 #[test]
-fn uris_are_percent_decoded_and_a_missing_image_is_refused() {
+fn uris_are_percent_decoded_and_a_missing_image_warns() {
     let mut file = painted(json!({ "index": 0 }));
     file.json["images"] = json!([{ "uri": "a%20b.png" }]);
     let folder = Folder::with(&[("a.gltf", &file.text())]);
-    refusal(Scene::load(folder.path("a.gltf")), &["a b.png", "a.gltf:"]);
+    assert!(super::warnings(&Scene::load(folder.path("a.gltf")).unwrap()).contains("`a b.png` is left out"));
     folder.write("a b.png", quarters());
     assert_eq!(hues(&picture(Scene::load(folder.path("a.gltf")).unwrap())), "rgb-");
 }

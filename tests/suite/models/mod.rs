@@ -1,6 +1,8 @@
 //! OBJ, PLY and glTF: their geometry, their materials, and the picture of a bare model.
 
+mod assets;
 mod damage;
+mod far;
 mod gltf;
 mod gltf_file;
 mod gltf_materials;

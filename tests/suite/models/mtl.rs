@@ -122,11 +122,12 @@ fn a_normal_map_on_three_equal_uvs_stays_finite() {
 }
 
 #[test]
-fn a_missing_library_warns_but_a_missing_texture_or_a_slip_is_refused() {
+fn a_missing_library_or_texture_warns_but_a_slip_is_refused() {
     let scene = Scene::from_bytes("a.obj", format!("mtllib one.mtl two.mtl\nusemtl m\n{SQUARE}")).unwrap();
     assert!(warnings(&scene).contains("`one.mtl`") && warnings(&scene).contains("`two.mtl`"));
     assert_eq!(only::<Diffuse>(&scene).color.color, Vec3::broadcast(0.7));
-    refusal(try_square("map_Kd gone.png"), &["gone.png", "my lib.mtl:2:8"]);
+    let warning = try_square("map_Kd gone.png").unwrap().loaded.warnings[0].as_warning();
+    assert!(warning.contains("`gone.png` is left out") && warning.contains("my lib.mtl:2:8"), "{warning}");
     refusal(try_square("Kd 0.5 0.5"), &["my lib.mtl:2", "number"]);
     refusal(try_square("mapKd grey.png"), &["my lib.mtl:2:1", "map_Kd"]);
 }

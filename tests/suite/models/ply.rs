@@ -137,7 +137,7 @@ fn vertices_carry_normals_uvs_and_colours() {
 fn a_texture_file_is_laid_out_by_each_faces_own_coordinates() {
     let header = format!("comment TextureFile four parts.png\n{POSITIONS}{FACE}property list uchar float texcoord\n");
     let folder = Folder::with(&[("a.ply", &text(&header, &format!("{CORNERS}4 0 1 2 3 8 0 0 1 0 1 1 0 1")))]);
-    refusal(Scene::load(folder.path("a.ply")), &["four parts.png", "a.ply:3"]);
+    assert!(super::warnings(&Scene::load(folder.path("a.ply")).unwrap()).contains("`four parts.png` is left out"));
     folder.write("four parts.png", quarters());
     assert_eq!(hues(&picture(Scene::load(folder.path("a.ply")).unwrap())), "rgb-");
 }

@@ -43,7 +43,7 @@ fn generated_entities_are_placed_and_a_frame_is_the_same_alone_as_in_a_sequence(
     let [mut alone, mut sequence] = [(); 2].map(|()| open(scatter::registry(), &folder, "s.toml").unwrap());
     let last = (0..=7).map(|frame| sequence.picture(frame, &Progress::default()).unwrap()).last().unwrap();
     assert!(last == alone.picture(7, &Progress::default()).unwrap());
-    let places = sequence.scene.world.query_mut::<&GlobalTransform>().with::<&Generated>();
+    let places = sequence.scene_mut().world.query_mut::<&GlobalTransform>().with::<&Generated>();
     let heights: Vec<_> = places.into_iter().map(|place| place.transform.translation.y).collect();
     assert_eq!(heights, [3.0; 16], "three quarters of the way from 3 to 20 is 15.75");
 }
@@ -90,11 +90,12 @@ const LIT: &str = r#"entity = [
 #[test]
 fn a_light_reads_a_data_file_and_a_texture() {
     let folder = Folder::with(&[("room/s.toml", LIT), ("room/data/lamp.ies", LAMP)]);
-    let mut scene = open(ies_light::registry(), &folder, "room/s.toml").unwrap().scene;
+    let mut session = open(ies_light::registry(), &folder, "room/s.toml").unwrap();
+    let scene = session.scene_mut();
     assert!(scene.loaded.inputs.contains(&folder.path("room/data/lamp.ies")), "so it is watched and protected");
     for (x, irradiance) in [(0.0, 100.0), (1.0, 60.0 / 8_f32.sqrt()), (-1.0, 20.0 / 8_f32.sqrt())] {
         for settings in [RenderSettings::whitted([4, 4]), RenderSettings::path([4, 4], 4)] {
-            let seen = shoot(&mut scene, ([x, 3.0, 1.0], [x, 0.0, 0.0], 0.001), settings).mean();
+            let seen = shoot(scene, ([x, 3.0, 1.0], [x, 0.0, 0.0], 0.001), settings).mean();
             assert_near(seen * PI / irradiance, [1.0, 0.5, 0.0], 0.02);
         }
     }

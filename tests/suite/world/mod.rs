@@ -165,7 +165,7 @@ fn children_follow_their_parents_and_cycles_are_named() {
 }
 
 #[test]
-fn shapes_and_cameras_from_code_keep_the_rules_of_scene_files() {
+fn components_from_code_keep_the_rules_of_scene_files() {
     let refusal = |add: fn(&mut World) -> Entity| {
         let mut scene = Scene::new();
         let entity = add(&mut scene.world);
@@ -177,7 +177,15 @@ fn shapes_and_cameras_from_code_keep_the_rules_of_scene_files() {
         (refusal(|world| world.spawn((Sphere::new([0.0; 3], f32::NAN),))), "radius"),
         (refusal(|world| world.spawn((Plane { normal: Vec3::zero(), ..Plane::default() },))), "normal"),
         (refusal(|world| world.spawn((Perspective::new(180.0),))), "fov"),
+        (refusal(|world| world.spawn((Diffuse::new(255.0),))), "color"),
+        (refusal(|world| world.spawn((Glass { ior: 0.0, ..Glass::default() },))), "ior"),
+        (refusal(|world| world.spawn((Emissive::new(f32::INFINITY),))), "radiance: expected a finite number"),
+        (refusal(|world| world.spawn((PointLight::new([f32::NAN; 3], [1.0; 3]),))), "position"),
+        (refusal(|world| world.spawn((Sky { top: -Vec3::one(), ..Sky::default() },))), "top"),
     ] {
         assert!(message.contains("odd") && message.contains(cause), "{message}");
     }
+    let mut scene = Scene::new();
+    scene.world.spawn((Diffuse::new(Paint::textured(ImageTexture { gamma: 0.0, ..ImageTexture::default() })),));
+    assert!(scene.update().err().unwrap().message().contains("ImageTexture: gamma"));
 }
