@@ -1,0 +1,4 @@
+//! Course scenes in JSON.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.json", bytes));

@@ -1,0 +1,4 @@
+//! glTF and GLB models.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.gltf", bytes));

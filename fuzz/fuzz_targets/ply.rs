@@ -1,0 +1,4 @@
+//! PLY models.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.ply", bytes));

@@ -1,0 +1,4 @@
+//! The line-based text format.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.txt", bytes));
