@@ -47,7 +47,7 @@ LIGHTS = {
     "emitting sphere": "sphere.radius = 0.5\nemissive.radiance = 60",
     "emitting quad": "mesh.quad = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]]\nemissive.radiance = 60",
     "emitting mesh": "mesh.icosphere = 4\nemissive.radiance = 20",
-    "textured emitter": "mesh.quad = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]]\nemissive.radiance.image.file = 'a.png'",
+    "emitting map": "mesh.quad = [[0, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1]]\nemissive.radiance.image.file = 'a.png'",
     "emitting plane": "plane.normal = [0, -1, 0]\nemissive = {}",
     "sky": "sky = {}",
     "environment map": 'environment_map.file = "a.png"',
