@@ -41,7 +41,8 @@ impl Fingerprint {
         self.set_some(key, (value != usual).then_some(value));
     }
 
-    /// Records a probe. Its last bits depend on the release and on the instruction set.
+    /// Records a probe. Its last bits depend on the instruction set and on the release, so a release that changes
+    /// any picture must raise the package's version.
     pub fn set_probe(&mut self, probe: &str) {
         let rounding = if cfg!(target_feature = "fma") { "fused" } else { "unfused" };
         self.set(PROBE[0], probe);

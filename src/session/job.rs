@@ -95,8 +95,9 @@ impl<'a> Job<'a> {
                 Route::Stream(format) => self.stream(format, progress, tell),
                 Route::Film(film) => self.expose(film, progress, tell),
                 Route::Outdated(film, sums) => {
+                    // Even if some samples are missing, this image is the one that was asked for.
                     let saved =
-                        self.save_result(&film, &self.record_of(&film, &sums, Ending::Unfinished), progress, tell);
+                        self.save_result(&film, &self.record_of(&film, &sums, Ending::TimeLimit), progress, tell);
                     saved.map(|saved| (!saved).then(|| NOTHING_WRITTEN.to_owned()))
                 }
             };

@@ -140,8 +140,10 @@ fn outputs_are_named_for_scene_camera_frame_and_layer() {
     }
     let wanted = ".f01.ppm.raypack .f02.ppm.raypack a.png a.toml f01.ppm f02.ppm l-cost.png l-normal.png l.png shots t-0000.png t-0001.png two-front.png two-top_1.png two.toml";
     assert_eq!(folder.names().join(" "), wanted);
-    assert_eq!(folder.read("shots/two-front.png"), folder.read("a.png"));
-    assert!(folder.read("f01.ppm") != folder.read("f02.ppm") && folder.read("t-0000.png") != folder.read("t-0001.png"));
+    assert!(folder.pixels("shots/two-front.png") == folder.pixels("a.png"));
+    assert!(
+        folder.read("f01.ppm") != folder.read("f02.ppm") && folder.pixels("t-0000.png") != folder.pixels("t-0001.png")
+    );
     assert!(folder.read("f01.ppm").starts_with(b"P3\n75 43\n255\n0 0 0\n"));
     // The floor faces up, which shows as half, full, half.
     assert_eq!(folder.pixels("l-normal.png").get_pixel(37, 42).0, [128, 255, 128]);
@@ -300,7 +302,7 @@ fn watching_survives_a_broken_save_and_follows_assets() {
     });
     let image_after = |phrase: &str| {
         while !lines.recv_timeout(std::time::Duration::from_secs(60)).expect(phrase).contains(phrase) {}
-        folder.read("a.png")
+        folder.pixels("a.png")
     };
     let first = image_after("rendered");
     folder.write("a.toml", "[[entity]");

@@ -41,7 +41,7 @@ fn shards_and_threads_change_nothing() {
     folder.succeed(&format!("merge {} --threads 3 -o merged.png", render_shards(&folder, &flags, 3)));
     assert_same(&folder, "merged.png", "whole.png");
     folder.succeed(&format!("s.toml {EVERYTHING} -o noisy.png"));
-    assert!(folder.read("noisy.png") != folder.read("whole.png"));
+    assert!(folder.pixels("noisy.png") != folder.pixels("whole.png"));
     assert!(!folder.path("whole-normal.png").exists() && folder.path("whole-albedo.png").exists());
 }
 

@@ -7,7 +7,7 @@ use hecs::EntityBuilder;
 use super::library::Definition;
 use super::map::Map;
 use crate::diagnostic::{Error, Result, Source};
-use crate::formats::models::parts;
+use crate::formats::models::{numbers::finite, parts};
 use crate::light::Emissive;
 use crate::material::{BumpMap, Cutout, Diffuse, Glass, Metal, NormalMap, Pbr};
 use crate::math::{Surface8, Vec2, Vec3, dot, splat3};
@@ -167,6 +167,7 @@ impl Translator<'_, '_> {
             entity.add(NormalMap { texture: Some(Arc::new(image)), strength: Vec2::new(map.strength, -map.strength) });
         } else {
             let height = map.strength * BUMP_TEXELS * texel_width(mesh, &image);
+            let height = finite(height).map_err(|error| error.context("-bm").or_at(self.library.span_of(map.file)))?;
             entity.add(BumpMap { texture: Some(Arc::new(image)), height, space: Space::Local });
         }
         Ok(())
