@@ -122,7 +122,7 @@ impl dyn Resolver + '_ {
         self.try_named(value).unwrap_or_else(|| Err(refusal()))
     }
 
-    /// As [`named`](Self::named); `None` if this resolver has no such type.
+    /// As `named`; `None` if this resolver has no such type.
     pub fn try_named<T: Any>(&mut self, value: &Value) -> Option<Result<T>> {
         match self.resolve(TypeId::of::<T>(), value)? {
             Ok(found) => found.downcast().ok().map(|found| Ok(*found)),

@@ -99,6 +99,8 @@ impl Fingerprint {
         // Another scene has other features, whichever release has rendered it.
         let (_, differs) = self.compare(wanted);
         let keys = self.differing(wanted).into_iter().filter(|key| !(differs && key.starts_with(REVISED)));
+        // The area follows from the size and the crop.
+        let keys = keys.filter(|&key| key != "area");
         let describe = |key: &str| match (key, [self, wanted].map(|side| side.get(key).unwrap_or("the default"))) {
             ("scene", _) => "the scene file differs".to_owned(),
             ("assets", _) => "a file that the scene reads differs".to_owned(),

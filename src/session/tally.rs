@@ -21,10 +21,11 @@ impl Tally {
         let (skipped, rendered) = (self.skipped, self.reasons.values().sum::<usize>());
         let mut text = format!("skipped {skipped} of {} images as up to date", skipped + rendered);
         for (reason, count) in self.reasons.iter().take(MOST_REASONS) {
-            text += &format!("\n  {count} not, since {reason}");
+            text += &format!("\n  {count} to render, since {reason}");
         }
         if self.reasons.len() > MOST_REASONS {
-            text += &format!("\n  {} not, for other reasons", self.reasons.values().skip(MOST_REASONS).sum::<usize>());
+            text +=
+                &format!("\n  {} to render for other reasons", self.reasons.values().skip(MOST_REASONS).sum::<usize>());
         }
         text
     }

@@ -14,7 +14,7 @@ mod resolver;
 
 use self::keys::SECTIONS;
 use crate::diagnostic::{Error, Result};
-use crate::params::{Element, Param, Parameter, Value};
+use crate::params::{Param, Value};
 use crate::registry::{Format, Loading, Registry, SceneFile};
 
 /// The newest version of the format. A file without a `version` is version 1.
@@ -27,7 +27,9 @@ pub(super) fn register(registry: Registry) -> Registry {
 }
 
 /// The tables that the format itself adds to the registered types: each one's key, description and parameters.
-pub fn own_tables() -> [(&'static str, &'static str, Vec<Parameter>); 2] {
+#[cfg(feature = "cli")]
+pub fn own_tables() -> [(&'static str, &'static str, Vec<crate::params::Parameter>); 2] {
+    use crate::params::Element;
     [
         ("transform", placement::Placement::DOC, placement::Placement::parameters()),
         ("mesh", meshes::MeshTable::DOC, meshes::MeshTable::parameters()),

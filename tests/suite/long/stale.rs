@@ -22,7 +22,7 @@ fn only_what_is_finished_and_matches_is_skipped() {
         };
         folder.succeed(&frames);
         says("--threads 1", 2, "");
-        says("--spp 5", 0, "2 not, since `samples` is 24, not 5");
+        says("--spp 5", 0, "2 to render, since `samples` is 24, not 5");
         says("", 0, "");
         folder.write("floor.ppm", FLOOR.replace("200", "201"));
         says("", 0, "a file that the scene reads differs");
