@@ -39,6 +39,9 @@ pub(super) struct MergeArgs {
     /// For `slurm`: accept only shards whose record has this digest
     #[arg(long, value_name = "DIGEST", hide = true)]
     expect: Option<String>,
+    /// For `slurm`: the user has not chosen the outputs' names, so other programs' files there are kept
+    #[arg(long, hide = true, overrides_with = "unchosen")]
+    unchosen: bool,
     /// Show no summary. Warnings and errors still appear
     #[arg(short, long)]
     quiet: bool,
@@ -56,6 +59,7 @@ pub(super) fn run(args: &MergeArgs) -> Outcome {
         partial: args.partial,
         time_limited: args.time_limited,
         expected: args.expect.clone(),
+        is_unchosen: args.unchosen,
     };
     signals::conclude(merge.run(&signals::progress(), |event| {
         signals::follow(event);

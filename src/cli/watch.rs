@@ -1,7 +1,8 @@
 //! `--watch`: rendering again whenever the scene or one of its assets changes.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -22,8 +23,8 @@ const SETTLE: Duration = Duration::from_millis(80);
 /// What the watcher's thread shares with the one that renders.
 #[derive(Default)]
 struct Shared {
-    /// The inputs, and every folder above them.
-    paths: HashSet<PathBuf>,
+    /// The inputs, and every folder above them, [`folded`].
+    paths: HashSet<OsString>,
     /// The render that a save cancels.
     progress: Arc<Progress>,
 }
@@ -39,6 +40,11 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A missing asset may appear in another letter case.
+fn folded(path: &Path) -> OsString {
+    path.as_os_str().to_ascii_lowercase()
+}
+
 fn cannot_watch(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot watch for changes: {cause}"))
 }
@@ -49,7 +55,8 @@ impl Saves {
         let own = shared.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let own = lock(&own);
-            let touches_input = |event: &notify::Event| event.paths.iter().any(|path| own.paths.contains(path));
+            let touches_input =
+                |event: &notify::Event| event.paths.iter().any(|path| own.paths.contains(&folded(path)));
             if event.is_ok_and(|event| event.need_rescan() || !event.kind.is_access() && touches_input(&event)) {
                 own.progress.cancel();
                 _ = sender.send(());
@@ -61,8 +68,12 @@ impl Saves {
     /// Folders are watched, not files, since many editors save by replacing the file. A folder may be replaced too, so
     /// each is watched anew every time, and a missing one through the nearest that exists.
     fn watch(&mut self, paths: &[PathBuf]) -> Result<()> {
-        self.inputs.extend(paths.iter().filter_map(|path| std::path::absolute(identity(path)).ok()));
-        lock(&self.shared).paths.extend(self.inputs.iter().flat_map(|file| file.ancestors().map(PathBuf::from)));
+        for path in paths.iter().filter_map(|path| std::path::absolute(path).ok()) {
+            // A save may replace a symbolic link, or the file behind it.
+            self.inputs.extend(path.parent().zip(path.file_name()).map(|(folder, name)| identity(folder).join(name)));
+            self.inputs.insert(identity(&path));
+        }
+        lock(&self.shared).paths.extend(self.inputs.iter().flat_map(|file| file.ancestors().map(folded)));
         let folders = self.inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|folder| folder.is_dir()));
         for folder in folders.collect::<HashSet<_>>() {
             match self.watcher.watch(folder, RecursiveMode::NonRecursive) {

@@ -55,10 +55,13 @@ impl Aabb {
 
     /// Its middle, if that is so far from the origin for its size that rounding would show.
     pub(crate) fn far_center(&self) -> Option<Vec3> {
+        self.is_small_beside(self.center().abs().component_max()).then(|| self.center())
+    }
+
+    /// Whether rounding a number as large as `distance` would show in what it holds.
+    pub(crate) fn is_small_beside(&self, distance: f32) -> bool {
         const FAR: f32 = 32.0;
-        let distance = self.center().abs().component_max();
-        (!self.is_empty() && distance.is_finite() && distance > FAR * self.size().component_max())
-            .then(|| self.center())
+        !self.is_empty() && distance.is_finite() && distance > FAR * self.size().component_max()
     }
 
     /// The middle.

@@ -71,10 +71,9 @@ impl Fingerprint {
     pub(super) fn compare<'a>(&'a self, other: &'a Self) -> (Vec<&'a str>, bool) {
         let mut differing = self.differing(other);
         let is_other_build = differing.contains(&PROBE[1]);
-        // Releases that do not move the origin have no `moved.` keys, and are told apart by a revision.
-        differing.retain(|&key| {
-            key != PROBE[1] && (!key.starts_with("moved.") || self.get(key).and(other.get(key)).is_some())
-        });
+        // These refine other keys, and older files lack them.
+        let is_detail = |key: &str| key.starts_with("moved.") || key == "missing";
+        differing.retain(|&key| key != PROBE[1] && (!is_detail(key) || self.get(key).and(other.get(key)).is_some()));
         let feature = |key: &&'a str| {
             key.strip_prefix(REVISED).or((is_other_build && *key == PROBE[0]).then_some("outside_types"))
         };
@@ -104,6 +103,7 @@ impl Fingerprint {
         let describe = |key: &str| match (key, [self, wanted].map(|side| side.get(key).unwrap_or("the default"))) {
             ("scene", _) => "the scene file differs".to_owned(),
             ("assets", _) => "a file that the scene reads differs".to_owned(),
+            ("missing", _) => "other files are missing".to_owned(),
             ("env", _) => "the environment image differs".to_owned(),
             ("probe", _) => "the scene's entities differ, or what its outside types do".to_owned(),
             (LONE_SAMPLE, _) => "only one of them has a single sample".to_owned(),

@@ -1,5 +1,6 @@
 //! From shards to the image that one machine would have made.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -36,6 +37,8 @@ pub struct Merge {
     pub time_limited: bool,
     /// The digest of the render that the shards must be from.
     pub(crate) expected: Option<String>,
+    /// Whether the outputs' names are a scene's, and not the user's.
+    pub(crate) is_unchosen: bool,
 }
 
 impl Merge {
@@ -53,6 +56,7 @@ impl Merge {
             return Err(error.help("its tasks have failed, or its files have changed since; submit it again"));
         }
         self.check_finished(&shards, &mut tell)?;
+        let count = shards.len();
         drop(shards);
         outputs::check_formats(&self.outputs, picture.channel("A").is_some(), false)?;
 
@@ -73,7 +77,8 @@ impl Merge {
             let error = Error::new("the output would replace this shard");
             return Err(error.help("name another output with -o").in_file(file));
         }
-        let store = Store { chosen: self.outputs.clone(), ..Store::default() };
+        let store =
+            Store { chosen: if self.is_unchosen { Vec::new() } else { self.outputs.clone() }, ..Store::default() };
         let goes_aside = record.ending == Ending::Unfinished && files.iter().any(|file| store::holds_more(file));
         let aside = |file: &PathBuf| {
             if goes_aside && !store::is_piped(file) { store::unfinished_name(file) } else { file.clone() }
@@ -93,14 +98,17 @@ impl Merge {
                 let message = format!("this finished image stays; the unfinished one is `{}`", shown(&images[0]));
                 tell(Event::Warning(&Error::new(message).in_file(&self.outputs[0])));
             }
-            tell(Event::Note(&images[0], &format!("joined from {} shards", self.shards.len())));
+            tell(Event::Note(&images[0], &format!("joined from {count} shards")));
             Ok(())
         })
     }
 
     /// Every shard that cannot be read is reported, so that all can be redone at once.
     fn read_shards(&self) -> Result<Vec<ShardFile>> {
-        let read = self.shards.par_iter().map(|path| ShardFile::decode(path, &files::read(path)?)).collect::<Vec<_>>();
+        // A pattern such as `*.exr` also finds what a stopped second render has left beside a finished shard.
+        let aside: HashSet<_> = self.shards.iter().map(|shard| store::unfinished_name(shard)).collect();
+        let shards = self.shards.par_iter().filter(|shard| !aside.contains(*shard));
+        let read = shards.map(|path| ShardFile::decode(path, &files::read(path)?)).collect::<Vec<_>>();
         let mut failures = Vec::new();
         let shards = read.into_iter().filter_map(|shard| shard.map_err(|error| failures.push(error)).ok()).collect();
         failures.into_iter().reduce(Error::and).map_or(Ok(shards), Err)

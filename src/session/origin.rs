@@ -36,7 +36,10 @@ impl Origin {
         // The order of loading may change between releases.
         assets.sort_by_key(|path| path.file_name());
         let digest = |path: &Path| loaded.digest(path).map(|digest| format!("{digest:032x}"));
-        let assets: String = assets.into_iter().filter_map(|path| digest(path)).collect();
+        let digests: Vec<_> = assets.into_iter().map(|path| digest(path)).collect();
+        let gaps: Vec<_> = digests.iter().map(|digest| u8::from(digest.is_none())).collect();
+        files.set_some("missing", gaps.contains(&1).then(|| Fingerprint::digest(&gaps)));
+        let assets: String = digests.into_iter().flatten().collect();
         files.set_some("scene", digest(path));
         files.set_some("assets", (!assets.is_empty()).then(|| Fingerprint::digest(assets.as_bytes())));
         files.set_some("env", env.and_then(digest));

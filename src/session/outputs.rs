@@ -104,7 +104,9 @@ impl Destination {
         };
         let path = numbered(path, frame, sequence);
         // A model whose own texture is missing still gets its picture, but not in the place of that texture.
-        let is_reserved = loaded.inputs.iter().any(|input| input.file_name() == path.file_name() && !input.exists());
+        let name = path.file_name().unwrap_or_default();
+        let has_name = |input: &Path| input.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        let is_reserved = loaded.inputs.iter().any(|input| has_name(input) && !input.exists());
         let path = if is_reserved { tagged(&path, "render") } else { path };
         let preview = (FileFormat::of(&path) == Some(FileFormat::Exr)).then(|| path.with_extension("png"));
         std::iter::once(path).chain(preview).collect()

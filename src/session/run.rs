@@ -176,7 +176,9 @@ impl Session {
         let (plan, views) = (Plan::new(&self.request, &self.path, &self.scene.loaded)?, self.views(frame)?);
         let jobs = Job::all(&plan, &self.scene, (&views, frame), &self.origin())?;
         unsaved(tell, |_| plan.check((&self.scene, &views), false, progress))?;
-        let images = jobs.iter().map(|job| (job.target.files.clone(), job.record().digest())).collect();
+        let marked = |file: &PathBuf| (file.clone(), plan.store.is_expendable(file));
+        let images =
+            jobs.iter().map(|job| (job.target.files.iter().map(marked).collect(), job.record().digest())).collect();
         Ok(Rehearsal { images, sums: jobs[0].fingerprint.to_string() })
     }
 }
@@ -184,8 +186,8 @@ impl Session {
 /// What the first frame of a render would be.
 #[cfg(feature = "cli")]
 pub(crate) struct Rehearsal {
-    /// For each camera, its files and the digest of its record.
-    pub images: Vec<(Vec<PathBuf>, String)>,
+    /// For each camera: its files, each with whether it may replace anything, and the digest of its record.
+    pub images: Vec<(Vec<(PathBuf, bool)>, String)>,
     /// The first camera's fingerprint.
     pub sums: String,
 }

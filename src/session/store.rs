@@ -84,7 +84,8 @@ impl Store {
         if self.chosen.iter().any(|chosen| chosen == path) { Links::Follow } else { Links::Replace }
     }
 
-    fn is_expendable(&self, path: &Path) -> bool {
+    /// Whether whatever has this name may be replaced.
+    pub fn is_expendable(&self, path: &Path) -> bool {
         self.links(path) == Links::Follow || self.conventional.as_deref() == Some(path) && !path.is_symlink()
     }
 

@@ -12,8 +12,9 @@ const SHARDS: &str = "shard";
 
 /// What the scripts need to know about a render that has been found sound.
 pub(super) struct Survey {
-    /// For each camera, its image files and the digest of its record. Empty if frames are shared out, which needs no merging.
-    pub images: Vec<(Vec<PathBuf>, String)>,
+    /// For each camera, its image files, each with whether the user chose its name, and the digest of its record.
+    /// Empty if frames are shared out, which needs no merging.
+    pub images: Vec<(Vec<(PathBuf, bool)>, String)>,
     /// Where scripts, logs, shards and checkpoints go.
     pub folder: PathBuf,
     /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
@@ -53,7 +54,9 @@ impl Survey {
             script.line(r#""$raypack" merge --expect"#).word(digest);
             (1..=tasks).for_each(|task| _ = script.code(r#" "$shard""#).glued(format!("{task}.exr")));
             script.code(if self.time_limited { " --time-limited" } else { "" });
-            files.iter().for_each(|file| _ = script.code(" --output=").glued(file));
+            for (file, is_chosen) in files {
+                script.code(" --output=").glued(file).code(if *is_chosen { "" } else { " --unchosen" });
+            }
         }
         if !keep {
             script.line("rm -f --").word(shards).code("-*.exr").word(self.folder.join("checkpoint")).code("-*");

@@ -141,7 +141,7 @@ impl SlurmArgs {
         }
         load(&mut session)?;
         let rehearsal = signals::conclude(session.rehearse(&signals::progress(), &mut signals::follow))?;
-        let folder = work_folder(&rehearsal.images[0].0[0], self.dry_run && session.request.is_sequence())?;
+        let folder = work_folder(&rehearsal.images[0].0[0].0, self.dry_run && session.request.is_sequence())?;
         check_names(&["render.sh", "merge.sh"].map(|name| folder.join(name)), &session.scene.loaded)?;
         let digest = Fingerprint::digest(format!("{}{}", rehearsal.sums, self.tasks).as_bytes());
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));

@@ -12,9 +12,10 @@ pub(super) fn finite(value: f32) -> Result<f32> {
     if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }
 }
 
-/// An origin for positions that are far from zero for their size. A few of them acquit an ordinary model.
-pub(super) fn far_center<'a>(lists: impl Iterator<Item = &'a [Vec3]> + Clone) -> Option<Vec3> {
-    let every = |step| Aabb::of_points(lists.clone().flat_map(|list| list.iter().step_by(step).copied())).far_center();
+/// An origin for triangles that are far from zero for their size. A few of them acquit an ordinary model.
+pub(super) fn far_center(positions: &[Vec3], triangles: &[[u32; 3]]) -> Option<Vec3> {
+    let corners = |step| triangles.iter().step_by(step).flatten().filter_map(|&index| positions.get(index as usize));
+    let every = |step| Aabb::of_points(corners(step).copied()).far_center();
     every(256).and_then(|_| every(1))
 }
 

@@ -52,6 +52,16 @@ fn a_stopped_single_sample_and_a_partial_merge_do_too() {
 }
 
 #[test]
+fn a_stopped_shard_neither_replaces_a_finished_one_nor_spoils_its_merge() {
+    let folder = studio();
+    folder.succeed("s.toml --shard 1/1 -o 1.exr");
+    let render = Running::start(&folder, &format!("{ENDLESS} --shard 1/1 -o 1.exr"));
+    wait_until(|| folder.path("1-unfinished.exr").exists());
+    drop(render);
+    folder.succeed("merge 1-unfinished.exr 1.exr -o s.png");
+}
+
+#[test]
 fn a_checkpoint_has_one_holder_until_that_one_dies() {
     let folder = studio();
     let render = Running::start(&folder, &format!("{ENDLESS} --checkpoint c"));
@@ -141,9 +151,11 @@ fn a_dash_is_standard_output() {
 #[test]
 fn a_save_ends_the_render_in_progress() {
     let folder = studio();
-    folder.write("s.toml", super::SCENE.replace("samples = 24", "samples = 1000000"));
+    folder.write("real.toml", super::SCENE.replace("samples = 24", "samples = 1000000"));
+    std::fs::remove_file(folder.path("s.toml")).and_then(|()| symlink("real.toml", folder.path("s.toml"))).unwrap();
     let _render = Running::start(&folder, "s.toml --watch --save-every 20ms");
     wait_until(|| folder.path("s.png").exists());
-    folder.write("s.toml", super::SCENE.replace("[75, 43]", "[20, 10]"));
+    folder.write("new", super::SCENE.replace("[75, 43]", "[20, 10]"));
+    std::fs::rename(folder.path("new"), folder.path("s.toml")).unwrap();
     wait_until(|| folder.pixels("s.png").width() == 20);
 }

@@ -123,3 +123,13 @@ fn a_dry_run_makes_no_folder_for_frames_and_prints_no_control_character() {
     assert!(commands.contains(r"a\u{1b}[2J.slurm/render.sh") && !folder.path("a\x1b[2J").exists(), "{commands}");
     assert!(run_task(&folder, "a\x1b[2J.slurm/render.sh", 1) && folder.path("a\x1b[2J/b/1.png").exists());
 }
+
+#[test]
+fn the_merge_job_keeps_a_file_whose_name_the_user_did_not_choose() {
+    let folder = studio();
+    folder.write("s.toml", SCENE.replace("name = \"front\"", "render.output = \"s.exr\""));
+    folder.write("s.png", "mine");
+    folder.succeed("slurm --tasks 1 --dry-run s.toml");
+    assert!(run_task(&folder, "s.exr.slurm/render.sh", 1) && run_task(&folder, "s.exr.slurm/merge.sh", 0));
+    assert!(folder.read("s-kept.png") == b"mine" && folder.pixels("s.png").width() == 75);
+}

@@ -53,10 +53,19 @@ fn a_model_finds_its_texture_or_says_what_stands_in_for_it() {
 #[test]
 fn a_render_does_not_become_its_models_missing_texture() {
     let folder = Folder::with(&[]);
-    write_models(&folder, "maps/m.png");
+    write_models(&folder, "maps/M.png");
     folder.succeed("m.obj --size 9x9 --spp 1 -o m.png");
-    assert!(folder.succeed("m.obj --size 9x9 --spp 1").stderr.contains("`maps/m.png` is left out"));
+    assert!(folder.succeed("m.obj --size 9x9 --spp 1").stderr.contains("`maps/M.png` is left out"));
     assert!(folder.path("m-render.png").exists());
+}
+
+#[test]
+fn an_image_is_stale_once_a_texture_and_a_missing_one_swap() {
+    let folder = Folder::with(&[("a.png", RED)]);
+    write_models(&folder, "a.png");
+    folder.succeed("m.obj --size 9x9 --spp 1");
+    std::fs::rename(folder.path("a.png"), folder.path("gone.png")).unwrap();
+    assert!(folder.succeed("m.obj --size 9x9 --spp 1 --skip-existing").stderr.contains("skipped 0 of 1"));
 }
 
 #[test]

@@ -15,7 +15,10 @@ fn shifted(point: [f64; 3], offset: [f64; 3]) -> [f64; 3] {
 
 fn obj(offset: [f64; 3]) -> Vec<u8> {
     let vertices = CORNERS.map(|corner| shifted(corner, offset)).map(|[x, y, z]| format!("v {x} {y} {z} # corner\r\n"));
-    (vertices.concat() + &FACES.map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1)).concat()).into()
+    (vertices.concat()
+        + "v 0 0 0 # unused\n"
+        + &FACES.map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1)).concat())
+        .into()
 }
 
 fn ply(offset: [f64; 3], is_text: bool) -> Vec<u8> {
@@ -37,7 +40,7 @@ fn ply(offset: [f64; 3], is_text: bool) -> Vec<u8> {
 fn gltf([x, y, z]: [f64; 3]) -> Vec<u8> {
     let mut file = File::square();
     file.json["nodes"] = json!([
-        { "rotation": [-0.5_f64.sqrt(), 0, 0, 0.5_f64.sqrt()], "children": [1, 2] },
+        { "rotation": [-0.5_f64.sqrt(), 0, 0, 0.5_f64.sqrt()], "children": [1, 2], "extensions": { "EXT_other": {} } },
         { "mesh": 0, "translation": [x, -z, y], "rotation": [0.5_f64.sqrt(), 0, 0, 0.5_f64.sqrt()] },
         { "mesh": 0, "matrix": [0.6, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, x - 0.6, -z, y + 0.13, 1] },
     ]);
@@ -87,6 +90,18 @@ fn a_far_part_of_a_scene_is_exact_whether_the_scene_goes_to_it_or_fetches_it() {
         }
         assert!(differing_pixels(&folder) < 3, "{key}, {is_fetched}");
     }
+}
+
+#[test]
+fn far_nodes_that_their_root_brings_back_are_exact() {
+    let folder = Folder::with(&[]);
+    for (name, offset) in [("near", [0.0; 3]), ("far", FAR)] {
+        let mut file: serde_json::Value = serde_json::from_slice(&gltf(offset)).unwrap();
+        file["nodes"][0]["translation"] = json!(offset.map(|own| -own));
+        folder.write(&format!("{name}.gltf"), file.to_string());
+        folder.succeed(&format!("{name}.gltf {FLAGS} --eye 0.43,0.61,2.3 --look-at 0.37,0.33,0"));
+    }
+    assert!(differing_pixels(&folder) < 3);
 }
 
 #[test]

@@ -48,17 +48,21 @@ fn extent(document: &Document, index: Index<Node>) -> Option<Aabb> {
     })
 }
 
-/// If the meshes are far away, changes the nodes' translations so that they count from a new origin, and returns that.
+/// If the meshes or their ancestors are far away, changes the nodes' translations so that they count from a new origin, and returns that.
 pub(super) fn move_origin(document: &Document, links: &mut [Link]) -> Option<Vec3> {
-    let (mut rough, mut bounds) = (Vec::<Transform>::with_capacity(links.len()), Aabb::EMPTY);
-    links.iter().for_each(|link| rough.push(link.parent.map_or(link.own, |parent| rough[parent] * link.own)));
+    // For each node: where it is, and the farthest that it or an ancestor is from the origin.
+    let mut rough = Vec::<(Transform, f32)>::with_capacity(links.len());
+    for link in &*links {
+        let (above, reach) = link.parent.map_or((Transform::IDENTITY, 0.0), |parent| rough[parent]);
+        let place = above * link.own;
+        rough.push((place, reach.max(place.translation.abs().component_max())));
+    }
     let has_mesh = |link: &Link| document.nodes.get(link.index).is_ok_and(|node| node.mesh.is_some());
     let placed = || links.iter().zip(&rough).filter(|(link, _)| has_mesh(link));
-    Aabb::of_points(placed().map(|(_, place)| place.translation)).far_center()?;
-    for (link, place) in placed() {
-        bounds = extent(document, link.index).map_or(bounds, |own| bounds.union(own.transformed(place)));
-    }
-    let origin = bounds.far_center()?;
+    let reach = placed().fold(0.0, |most, (_, (_, reach))| reach.max(most));
+    Aabb::of_points(placed().map(|(_, (place, _))| place.translation)).is_small_beside(reach).then_some(())?;
+    let extents = placed().filter_map(|(link, (place, _))| Some(extent(document, link.index)?.transformed(place)));
+    let origin = Some(extents.fold(Aabb::EMPTY, Aabb::union)).filter(|bounds| bounds.is_small_beside(reach))?.center();
     let far = DVec3::from(<[f32; 3]>::from(origin).map(f64::from));
     let skins = document.skins.indices().filter_map(|index| document.skins.get(index).ok());
     let joints: HashSet<_> = skins.flat_map(|skin| &skin.joints).collect();
@@ -70,9 +74,10 @@ pub(super) fn move_origin(document: &Document, links: &mut [Link]) -> Option<Vec
             link.parent.map_or((DMat3::identity(), DVec3::zero(), DVec3::zero()), |at| precise[at]);
         let position = start + above * translation;
         // A group that is not itself near the model stays with its parent, so that no long step is left.
-        let is_empty = |node: &Node| node.mesh.is_none() && node.camera.is_none() && node.extensions.is_none();
+        let has_light = |node: &Node| node.extensions.as_ref().is_some_and(|more| more.khr_lights_punctual.is_some());
+        let is_empty = |node: &Node| node.mesh.is_none() && node.camera.is_none() && !has_light(node);
         let is_group = document.nodes.get(link.index).is_ok_and(is_empty) && !joints.contains(&link.index);
-        let is_near = (position - far).mag() < far.mag() / 8.0;
+        let is_near = (position - far).mag() < f64::from(reach) / 8.0;
         let moved = if is_group && !is_near { moved_start } else { position - far };
         let step = relative((above.inversed() * (moved - moved_start)).into(), Vec3::zero());
         link.own.translation = if step.mag_sq().is_finite() { step } else { Vec3::zero() };

@@ -23,15 +23,22 @@ pub(in crate::formats::models) struct Geometry {
 
 impl Geometry {
     pub fn read(text: &str) -> Result<Self> {
+        let plain = Self::read_around(None, text)?;
+        let positions = plain.mesh.positions();
+        let Some(origin) = far_center(&positions.values, &positions.indices) else { return Ok(plain) };
+        drop(plain);
+        Self::read_around(Some(origin), text)
+    }
+
+    fn read_around(origin: Option<Vec3>, text: &str) -> Result<Self> {
         if ends_within_a_face(text) {
             return Err(Error::at(text.len() - 1..text.len(), "the file is cut off in the middle of a face"));
         }
         let joined = join_continued_lines(text.as_bytes());
         let mut chunks = read_chunks(&joined)?;
-        let origin = far_center(chunks.iter().map(|chunk| &chunk.positions[..]));
         if let Some(origin) = origin {
             let parts = chunks.par_iter_mut().zip(pieces(&joined, 0));
-            parts.for_each(|(chunk, part)| read_around(origin, &joined[part], &mut chunk.positions));
+            parts.for_each(|(chunk, part)| reread(origin, &joined[part], &mut chunk.positions));
         }
         drop(joined);
         let (mut changes, mut triangles) = (Vec::new(), 0);
@@ -99,7 +106,7 @@ fn read_chunks(text: &[u8]) -> Result<Vec<Chunk>> {
 }
 
 /// Reads the `positions` of a valid text again, in double precision and less `origin`.
-fn read_around(origin: Vec3, text: &[u8], positions: &mut [Vec3]) {
+fn reread(origin: Vec3, text: &[u8], positions: &mut [Vec3]) {
     let lines = text.split(|byte| matches!(byte, b'\n' | b'\r'));
     let words = lines.map(|line| line.split(|&byte| byte <= b' ').filter(|word| !word.is_empty()));
     let vertices = words.filter_map(|mut words| (words.next() == Some(b"v")).then_some(words));

@@ -33,7 +33,7 @@ pub(super) struct Body {
 impl Body {
     pub fn read(header: &Header, values: impl Values) -> Result<Self> {
         let body = Self::read_around(None, header, values.clone())?;
-        let Some(origin) = far_center([&body.positions[..]].into_iter()) else { return Ok(body) };
+        let Some(origin) = far_center(&body.positions, &body.faces.triangles) else { return Ok(body) };
         drop(body);
         Self::read_around(Some(origin), header, values)
     }
