@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use raypack::prelude::*;
 
 use super::{UNDER_SQUARE, at_origin, ceiling_square, every_estimator, floor, shoot};
-use crate::support::assert_near;
+use crate::support::{Folder, assert_near};
 
 fn both_integrators() -> [RenderSettings; 2] {
     [RenderSettings { max_depth: 12, ..RenderSettings::whitted([8, 8]) }, RenderSettings::path([8, 8], 256)]
@@ -171,5 +171,25 @@ fn normal_maps_leave_no_dark_rims_in_a_furnace() {
         let settings = RenderSettings { max_depth: 256, ..RenderSettings::path([24, 24], 32) };
         let mut scene = Scene::from_bytes("a.toml", text).unwrap();
         assert_near(shoot(&mut scene, ([0.0, 0.0, 4.0], [0.0; 3], 24.0), settings).mean(), [1.0; 3], 0.025);
+    }
+}
+
+#[test]
+fn no_split_of_the_work_changes_a_picture_of_solids_and_panes() {
+    let scene = r#"entity = [
+        { perspective.fov = 50, transform = { translate = [1.6, 1.3, 2.6], look_at = [0, 0.5, 0] } },
+        { plane = {}, sky = {}, directional_light.direction = [1, -0.7, -0.3] },
+        { mesh.box_size = [0.1, 5, 5], transform.translate = [-2, 0, 0], glass = { thin = true, tint = [1, 0.9, 0.7] } },
+        { mesh.box_size = 1, transform.translate = [0, 0.5, 0], glass = {} },
+        { cylinder = { base = [0, 0.1, 0], radius = 0.6, length = 0.6 }, glass = { ior = 1.33, absorption = [0, 3, 4] } },
+        { sphere = { center = [1, 0.35, 0], radius = 0.35 }, visibility.shadow = false },
+    ]"#;
+    let folder = Folder::with(&[("s.toml", scene)]);
+    for integrator in ["path", "whitted"] {
+        let pictures = ["--threads 1", "--threads 3", "--traversal single", "--traversal tile"].map(|flags| {
+            folder.succeed(&format!("s.toml --size 70x40 --spp 3 --integrator {integrator} {flags} -o a.exr"));
+            folder.read("a.exr")
+        });
+        assert!(pictures.iter().all(|picture| *picture == pictures[0]), "{integrator}");
     }
 }

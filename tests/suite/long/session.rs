@@ -68,3 +68,12 @@ fn an_outside_integrator_and_aov_give_their_values() {
     let point = ["X", "Y", "Z"].map(|axis| picture.channel(&format!("position.{axis}")).unwrap()[5]);
     assert_near(point.into(), [3.0, 0.0, 1.0], 1e-3);
 }
+
+#[test]
+fn a_stored_checkpoint_of_a_program_with_outside_types_opens() {
+    let folder = super::stored::stored("1-probed");
+    let mut request = request(&folder, "out.png");
+    request.checkpoint = Some(folder.path("checkpoint"));
+    render(&folder, request).unwrap();
+    assert_eq!(folder.pixels("out.png").dimensions(), (8, 8));
+}
