@@ -23,8 +23,8 @@ crate::choice! {
 
 /// What a beam may spend per ray, in node tests, before a batch would have been cheaper.
 const BUDGET_PER_RAY: i32 = 8;
-/// Enough rays to overlap their cache misses, and few enough that their state stays in the first-level cache.
-const IN_FLIGHT: usize = 128;
+/// Enough rays to overlap their cache misses, and few enough that their state stays in a first-level cache of 32 KB.
+const IN_FLIGHT: usize = 80;
 
 /// One trace of a batch against one tree. With `ANY`, a ray is settled by the first hit that it meets.
 pub(crate) struct Pass<'a, H: ?Sized, const ANY: bool> {
