@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
@@ -14,7 +14,7 @@ use super::stats::Stats;
 use super::terminal::{Failure, Outcome, load, tell};
 use crate::diagnostic::{Error, Result};
 use crate::files::identity;
-use crate::render::Progress;
+use crate::render::{Progress, lock};
 use crate::session::Session;
 
 /// Editors save in several steps; a change is over when the files have been still for this long.
@@ -34,10 +34,6 @@ struct Saves {
     shared: Arc<Mutex<Shared>>,
     inputs: HashSet<PathBuf>,
     saved: Receiver<()>,
-}
-
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A missing asset may appear in another letter case.

@@ -32,5 +32,7 @@ pub use crate::integrator::{LightShare, PointHit, Step};
 pub use crate::transport::RayCounts;
 pub(crate) use aov::is_layer_name;
 pub(crate) use fingerprint::Fingerprint;
+#[cfg(feature = "cli")]
+pub(crate) use progress::lock;
 pub(crate) use record::{Ending, Finish, Record};
 pub(crate) use shard_file::ShardFile;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::transport::RayCounts;
 
 /// A panic elsewhere is reported by its own thread, so poisoning has nothing to add.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
