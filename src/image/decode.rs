@@ -35,7 +35,7 @@ impl Image {
                 255 => Texels::Bytes(ppm.texels(255, |level| level.min(255) as u8)),
                 white => Texels::Floats(ppm.texels(1.0, |level| (f32::from(level) / white as f32).min(1.0)), true),
             };
-            return Ok(Self { size: ppm.size, texels });
+            return Ok(Self::new(ppm.size, texels));
         }
         let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;
@@ -63,7 +63,7 @@ impl Image {
         } else {
             Texels::Floats(in_fours(image.into_rgba32f().into_raw()), true)
         };
-        Ok(Self { size, texels })
+        Ok(Self::new(size, texels))
     }
 }
 

@@ -32,6 +32,10 @@ pub fn srgb_to_linear(level: f32x8) -> f32x8 {
 }
 
 impl Image {
+    pub(super) fn new(size: [u32; 2], texels: Texels) -> Self {
+        Self { size, texels }
+    }
+
     /// An image of linear colours, made by a function of column and row.
     ///
     /// # Panics
@@ -40,7 +44,7 @@ impl Image {
         assert!(width > 0 && height > 0, "an image needs at least one texel");
         let texels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| texel(x, y));
         let finite = |texel: [f32; 4]| texel.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e18, 1e18) });
-        Self { size: [width, height], texels: Texels::Floats(texels.map(finite).collect(), false) }
+        Self::new([width, height], Texels::Floats(texels.map(finite).collect(), false))
     }
 
     /// Width and height.

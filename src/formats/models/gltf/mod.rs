@@ -45,7 +45,7 @@ impl Format for Gltf {
             nodes::spawn(&buffers, file.is_root, loading)
         });
         outcome.map_err(|error| source.locate(error))?;
-        if file.is_root { stage::complete(loading) } else { Ok(()) }
+        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
     }
 }
 

@@ -38,7 +38,7 @@ impl Format for Obj {
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let source = file.source();
         spawn(&source, loading).map_err(|error| source.locate(error))?;
-        if file.is_root { stage::complete(loading) } else { Ok(()) }
+        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
     }
 }
 

@@ -38,7 +38,7 @@ impl Format for Ply {
         let (source, header, body) = read(file.path, file.bytes)?;
         loading.loaded.named.extend(texture_paths(&source, &header, &loading.finder));
         spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
-        if file.is_root { stage::complete(loading) } else { Ok(()) }
+        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
     }
 }
 

@@ -25,8 +25,16 @@ pub(super) fn default_settings() -> RenderSettings {
     RenderSettings { display: Display { tonemap: ToneMap::Soft, ..Display::default() }, ..RenderSettings::default() }
 }
 
+/// The axis that a format's models stand along.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Up {
+    Y,
+    /// With the front towards -y, as CAD programs and slicers have it.
+    Z,
+}
+
 /// Adds a camera if the world has none, and an environment if nothing in it gives light.
-pub(super) fn complete(loading: &mut Loading) -> Result<()> {
+pub(super) fn complete(loading: &mut Loading, _up: Up) -> Result<()> {
     propagate_transforms(loading.world)?;
     let mut survey = Survey::of(loading.world);
     if loading.center_on(survey.bounds)? {
