@@ -94,9 +94,12 @@ pub mod prelude {
     pub use crate::camera::{Lens, Orthographic, Perspective};
     pub use crate::image::{Display, Picture, ToneMap};
     pub use crate::light::{
-        AmbientLight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, Sky, SpotLight,
+        AmbientLight, Daylight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, Sky, SpotLight,
+        Studio,
     };
-    pub use crate::material::{Conductor, Dielectric, Diffuse, FuzzyMetal, Glass, Metal, Pbr, Phong, Translucent};
+    pub use crate::material::{
+        Conductor, Dielectric, Diffuse, FuzzyMetal, Glass, Metal, Pbr, Phong, Translucent, Unlit,
+    };
     pub use crate::math::{Transform, Vec2, Vec3};
     pub use crate::render::{Progress, RenderOptions, Renderer};
     pub use crate::scene::{

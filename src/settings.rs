@@ -1,7 +1,7 @@
 //! How a camera renders. Scene formats disagree on many conventions; each is a setting here, named for what it does.
 
 use crate::diagnostic::{Error, Result};
-use crate::image::{Display, check_size};
+use crate::image::{Display, ToneMap, check_size};
 use crate::math::Vec3;
 use crate::params::rule::{Verdict, fraction, not_negative, positive, require};
 use crate::texture::Paint;
@@ -163,7 +163,7 @@ crate::element! {
         pub conserve_energy: bool = true,
         /// Ends dim paths early at random and brightens the survivors.
         pub roulette: bool = true,
-        /// How PNG and PPM files show radiance.
+        /// How 8-bit files show radiance.
         pub display: Display = Display::default(),
         /// The file that `render` writes when no `-o` is given. Only the last part of the path is used.
         pub output: Option<String> = None,
@@ -194,6 +194,11 @@ impl RenderSettings {
     /// Path tracing with `samples` per pixel.
     pub fn path(size: [u32; 2], samples: u32) -> Self {
         Self { size, samples, ..Self::default() }
+    }
+
+    /// How bare models are rendered unless the user says otherwise.
+    pub(crate) fn for_models() -> Self {
+        Self { display: Display { tonemap: ToneMap::Neutral, ..Display::default() }, ..Self::default() }
     }
 
     /// Whether samples spread over the pixel.

@@ -1,20 +1,14 @@
 //! Projections and lenses. A camera stands at its entity's origin and looks along -z, with +y up.
 
+mod interface;
 mod lens;
 mod orthographic;
 mod perspective;
+mod zoomed;
 
+pub use interface::Camera;
 pub use lens::{Aperture, Lens};
 pub use orthographic::Orthographic;
 pub use perspective::Perspective;
 
-use crate::math::Ray8;
-use crate::simd::Vec2x8;
-
-/// A projection. An entity with one is a camera.
-pub trait Camera: Send + Sync + 'static {
-    /// Fills in the rays, in the camera's own space, through points of the picture. Directions may have any length.
-    ///
-    /// `film.y` runs from -1 at the bottom to 1 at the top, and `film.x` from left to right in the same units.
-    fn rays(&self, film: &[Vec2x8], rays: &mut [Ray8]);
-}
+pub(crate) use zoomed::Zoomed;

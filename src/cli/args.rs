@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::values::{choice, not_negative, number, open_choice, point, positive, size, vector};
+use super::values::{choice, color, not_negative, number, open_choice, orbit, point, positive, size, vector};
 use crate::Scene;
 use crate::diagnostic::{Error, Result};
 use crate::image::ToneMap;
@@ -16,17 +16,21 @@ use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
 /// Which scene, and how to read it.
 #[derive(Args, Clone, Debug)]
 pub(super) struct SceneArgs {
-    /// A scene or a model: native TOML, course XML or JSON, the line-based text format, OBJ, PLY, glTF or GLB
+    /// A scene or a model: native TOML, course XML or JSON, the line-based text format, glTF, OBJ, PLY, STL, 3MF, OFF or FBX
     pub scene: PathBuf,
     /// For a text scene: the conventions to follow (vfov, fovv or course), in place of those that it suggests
     #[arg(long, value_name = "NAME")]
     pub rules: Option<String>,
+    /// The variant of a glTF model's materials. `raypack check` lists them
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
 }
 
 impl SceneArgs {
     /// A session with nothing loaded yet.
     pub fn session(&self, registry: Registry, request: Request) -> Session {
-        Session::new(Scene::with_registry(registry), &self.scene, Request { rules: self.rules.clone(), ..request })
+        let request = Request { rules: self.rules.clone(), variant: self.variant.clone(), ..request };
+        Session::new(Scene::with_registry(registry), &self.scene, request)
     }
 }
 
@@ -45,9 +49,15 @@ pub(super) struct ViewArgs {
     /// What it faces
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = "Camera")]
     pub look_at: Option<[f64; 3]>,
-    /// Which way is up [default with --eye or --look-at: 0,1,0]
+    /// Which way is up [default: that of a model's format, or 0,1,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true, help_heading = "Camera")]
     pub up: Option<Vec3>,
+    /// Degrees around the up axis from the front, and above the horizon. A model stays framed
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = orbit, allow_hyphen_values = true, help_heading = "Camera")]
+    pub orbit: Option<[f32; 2]>,
+    /// Show the middle of the picture this many times as large
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = "Camera")]
+    pub zoom: Option<f32>,
     /// The vertical angle of view
     #[arg(long, value_name = "DEGREES", value_parser = super::values::angle, help_heading = "Camera")]
     pub fov: Option<f32>,
@@ -67,9 +77,18 @@ pub(super) struct ViewArgs {
     /// Give point and directional lights a size
     #[arg(long, help_heading = "Light")]
     pub soft_shadows: bool,
-    /// Light the scene with this latitude-longitude image, in place of its own environment
-    #[arg(long, value_name = "FILE", help_heading = "Light")]
+    /// Light the scene with a latitude-longitude image or a built-in environment, in place of its own
+    #[arg(long, value_name = "FILE|studio|daylight|none", help_heading = "Light")]
     pub env: Option<PathBuf>,
+    /// Turn the environment about the up axis
+    #[arg(long, value_name = "DEGREES", value_parser = number, allow_hyphen_values = true, help_heading = "Light")]
+    pub env_rotation: Option<f32>,
+    /// Multiply the environment's light
+    #[arg(long, value_name = "FACTOR", value_parser = not_negative, help_heading = "Light")]
+    pub env_strength: Option<f32>,
+    /// Stand the scene on a shadow catcher, which shows only its shadow and its bounced light
+    #[arg(long, help_heading = "Light")]
+    pub ground: bool,
     /// Hold each indirect contribution to a path to this radiance, to remove fireflies
     #[arg(long, value_name = "RADIANCE", value_parser = positive, help_heading = "Light")]
     pub clamp: Option<f32>,
@@ -84,15 +103,18 @@ pub(super) struct ViewArgs {
     #[arg(long, value_name = "NAME", value_parser = choice::<PixelFilter>(), help_heading = "Sampling")]
     pub filter: Option<PixelFilter>,
 
-    /// Brighten PNG and PPM output; each stop doubles
+    /// Brighten 8-bit output; each stop doubles [default for a model: measured from the view]
     #[arg(long, value_name = "STOPS", value_parser = number, allow_hyphen_values = true, help_heading = "Output")]
     pub exposure: Option<f32>,
-    /// How PNG and PPM output show radiance above white
+    /// How 8-bit output shows radiance above white
     #[arg(long, value_name = "NAME", value_parser = choice::<ToneMap>(), help_heading = "Output")]
     pub tonemap: Option<ToneMap>,
-    /// Make pixels that show no object transparent (PNG and EXR)
+    /// Make pixels that show no object transparent (PNG, WebP, GIF and EXR)
     #[arg(long, help_heading = "Output")]
     pub transparent: bool,
+    /// Give those pixels exactly this colour, as #rrggbb or a CSS name. It changes no light
+    #[arg(long, value_name = "COLOR", value_parser = color, help_heading = "Output")]
+    pub background: Option<Vec3>,
 }
 
 impl ViewArgs {
@@ -106,6 +128,12 @@ impl ViewArgs {
             eye: self.eye,
             look_at: self.look_at,
             up: self.up,
+            orbit: self.orbit,
+            zoom: self.zoom,
+            env_rotation: self.env_rotation,
+            env_strength: self.env_strength,
+            ground: self.ground,
+            background: self.background,
             fov: self.fov,
             aperture: self.aperture,
             focus: self.focus,

@@ -56,5 +56,8 @@ pub(super) fn run(CheckArgs { scene: args }: &CheckArgs, registry: Registry) -> 
         );
         lines.push(printable(&format!("  {}: {summary}", view.name)));
     }
+    for (what, names) in [("variants  ", &scene.loaded.variants), ("animations", &scene.loaded.animations)] {
+        lines.extend((!names.is_empty()).then(|| printable(&format!("{what} {}", names.join(", ")))));
+    }
     print(lines.join("\n"))
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use super::batch::{self, Isolation};
 use super::terminal::{Failure, Outcome, print, tell, unparsed};
 use super::{bench, check, diff, merge, pixel, render, slurm, types, values};
 use crate::diagnostic::{Error, near_miss};
@@ -32,6 +33,8 @@ struct Cli {
 enum Command {
     /// Render a scene or a model
     Render(Box<render::RenderArgs>),
+    /// Picture every model in some folders
+    Batch(Box<batch::BatchArgs>),
     /// Load a scene, and list what it holds
     Check(check::CheckArgs),
     /// Measure packet throughput on a scene, or on built-in ones
@@ -42,7 +45,7 @@ enum Command {
     Pixel(Box<pixel::PixelArgs>),
     /// Join the shards of a render into one image
     Merge(merge::MergeArgs),
-    /// Submit a render to a Slurm cluster, as a job array and a job that merges its shards
+    /// Submit a render or a batch to a Slurm cluster, as a job array and a job that merges its shards
     Slurm(slurm::SlurmArgs),
     /// List the types that scene files can name, with their parameters
     Types(types::TypesArgs),
@@ -57,8 +60,8 @@ enum Command {
 
 impl Command {
     /// Listed, so that telling a command from a scene's name does not need the whole parser.
-    const NAMES: [&str; 11] =
-        ["render", "check", "bench", "diff", "pixel", "merge", "slurm", "types", "completions", "man", "help"];
+    const NAMES: [&str; 12] =
+        ["render", "batch", "check", "bench", "diff", "pixel", "merge", "slurm", "types", "completions", "man", "help"];
 }
 
 /// The manual page in roff: the program, then each command's arguments.
@@ -80,13 +83,17 @@ fn manual() -> String {
 /// Runs the command that the process was started with.
 pub fn main(registry: Registry) -> ExitCode {
     crate::simd::tune_allocator();
-    run(registry, std::env::args_os())
+    run_with(registry, std::env::args_os().collect(), Isolation::Worker)
 }
 
-/// Runs a command line, whose first word is the program's name.
+/// Runs a command line, whose first word is the program's name. Unlike [`main`], it cannot shield a batch from a crash.
 pub fn run(registry: Registry, words: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let cli = Cli::try_parse_from(with_command(words.into_iter().map(Into::into).collect())).map_err(unparsed);
-    ExitCode::from(match cli.and_then(|cli| execute(cli, registry)) {
+    run_with(registry, words.into_iter().map(Into::into).collect(), Isolation::None)
+}
+
+fn run_with(registry: Registry, words: Vec<OsString>, isolation: Isolation) -> ExitCode {
+    let cli = Cli::try_parse_from(with_command(words)).map_err(unparsed);
+    ExitCode::from(match cli.and_then(|cli| execute(cli, registry, isolation)) {
         Ok(()) => 0,
         Err(Failure::Status(status)) => status,
         Err(Failure::Error(error)) => {
@@ -109,7 +116,7 @@ fn with_command(mut words: Vec<OsString>) -> Vec<OsString> {
     words
 }
 
-fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
+fn execute(Cli { threads, command }: Cli, registry: Registry, isolation: Isolation) -> Outcome {
     if !matches!(command, Command::Types(_) | Command::Completions { .. } | Command::Man) {
         // This thread works too, which saves a hand-over at every parallel step. A host program may have a pool already.
         let built = rayon::ThreadPoolBuilder::new()
@@ -131,6 +138,7 @@ fn execute(Cli { threads, command }: Cli, registry: Registry) -> Outcome {
     }
     match command {
         Command::Render(args) => render::run(&args, registry),
+        Command::Batch(args) => batch::run(&args, &registry, isolation),
         Command::Check(args) => check::run(&args, registry),
         Command::Bench(args) => bench::run(&args, &registry),
         Command::Diff(args) => diff::run(&args),

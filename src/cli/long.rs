@@ -37,12 +37,12 @@ pub(super) struct LongArgs {
     pub denoise: bool,
 }
 
-fn shard(text: &str) -> Result<Shard, String> {
+pub(super) fn shard(text: &str) -> Result<Shard, String> {
     text.parse().map_err(|error: crate::Error| error.message().to_owned())
 }
 
 /// Seconds, or a sum of numbers with units.
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     const UNITS: [(&str, f64); 6] =
         [("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0)];
     let with_units = || {

@@ -1,6 +1,7 @@
 //! The command line. Hand [`main`] your own [`Registry`](crate::Registry) to get every command with your types included.
 
 mod args;
+mod batch;
 mod bench;
 mod check;
 mod commands;

@@ -31,7 +31,7 @@ pub(super) struct RenderArgs {
     /// 1 turns on depth of field, with the scene's own focus
     #[arg(value_name = "DOF", value_parser = values::switch, action = clap::ArgAction::Set)]
     short_lens: Option<bool>,
-    /// A file (.png, .ppm, .exr, .pfm) or a folder. #### is the frame number, and - is a PNG on standard output
+    /// A file (.png, .jpg, .webp, .gif, .ppm, .exr, .pfm) or a folder. #### is the frame number, frames without it make one animated .gif, and - is a PNG on standard output
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Show no progress. Warnings and errors still appear
@@ -57,6 +57,18 @@ pub(super) struct RenderArgs {
     /// Take the camera once around the scene in N frames, numbered from 0
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(values::MAX_FRAMES)), help_heading = "Animation")]
     pub turntable: Option<u32>,
+    /// Play a glTF animation, by name or number: all of it, unless --frames or a still image's name says otherwise
+    #[arg(long, value_name = "NAME", help_heading = "Animation")]
+    animation: Option<String>,
+    /// Frames to a second, of that animation and of an animated GIF [default: 24]
+    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "Animation")]
+    fps: Option<f32>,
+    /// Take N pictures from all over the upper hemisphere under the same light, numbered from 0
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(values::MAX_FRAMES)), help_heading = "Animation")]
+    views: Option<u32>,
+    /// Write every camera to this file, in the transforms.json layout of NeRF and splatting tools
+    #[arg(long, value_name = "FILE.json", help_heading = "Animation")]
+    poses: Option<PathBuf>,
     /// Render again whenever the scene or one of its assets changes
     #[arg(long, help_heading = "Animation")]
     pub watch: bool,
@@ -93,7 +105,6 @@ impl RenderArgs {
             self.long.clone();
         let request = Request {
             output: self.output.clone().or(self.short_output.clone()),
-            rules: None,
             overrides,
             options: RenderOptions {
                 crop: self.crop,
@@ -102,6 +113,10 @@ impl RenderArgs {
             },
             frames: self.frames.clone(),
             turntable: self.turntable,
+            views: self.views,
+            poses: self.poses.clone(),
+            animation: self.animation.clone(),
+            fps: self.fps,
             time_limit,
             checkpoint,
             save_every,
@@ -109,6 +124,7 @@ impl RenderArgs {
             shard_prefix,
             skip_existing,
             denoise,
+            ..Request::default()
         };
         Ok(self.scene.session(registry, request))
     }

@@ -7,9 +7,11 @@ use std::str::FromStr;
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, Command};
 
+use crate::image::srgb_to_linear;
 use crate::math::Vec3;
 use crate::params::{Choice, rule};
 use crate::render::Rect;
+use crate::simd::splat;
 
 type Parsed<T> = Result<T, String>;
 
@@ -74,6 +76,21 @@ pub(super) fn angle(text: &str) -> Parsed<f32> {
 pub(super) fn vector(text: &str) -> Parsed<Vec3> {
     let [x, y, z] = several::<String, 3>(text, ",", "0,1.5,-4")?;
     Ok(Vec3::new(number(&x)?, number(&y)?, number(&z)?))
+}
+
+pub(super) fn orbit(text: &str) -> Parsed<[f32; 2]> {
+    let [azimuth, elevation] = several::<String, 2>(text, ",", "30,20")?;
+    let angles = [number(&azimuth)?, number(&elevation)?];
+    if angles[1].abs() <= 90.0 { Ok(angles) } else { Err("expected an elevation from -90 to 90".to_owned()) }
+}
+
+/// An sRGB colour, made linear.
+pub(super) fn color(text: &str) -> Parsed<Vec3> {
+    let color = csscolorparser::parse(text).ok().filter(|color| color.a == 1.0);
+    let [red, green, blue, _] = color.ok_or("expected an opaque colour such as '#f4f1ea' or white")?.to_rgba8();
+    Ok(Vec3::from(
+        [red, green, blue].map(|level| srgb_to_linear(splat(f32::from(level) / 255.0)).to_array()[0].min(1.0)),
+    ))
 }
 
 /// In double precision, as map coordinates need.

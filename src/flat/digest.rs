@@ -36,6 +36,7 @@ impl FlatScene {
                 .into_iter()
                 .for_each(|own| digest.add_attribute(own));
             digest.add_attribute(mesh.uvs());
+            mesh.tangents().inspect(|&own| digest.add_attribute(Some(own)));
             mesh.attributes().for_each(|(_, values)| match values {
                 VertexValues::Numbers(own) => digest.add_attribute(Some(own)),
                 VertexValues::Vectors(own) => digest.add_attribute(Some(own)),
@@ -55,6 +56,8 @@ impl FlatScene {
         let all = groups.chain(lights.groups.iter().map(|(own, _)| own.blocks())).chain(tables).chain(maps);
         all.for_each(|blocks| digest.add(blocks));
         digest.add::<Vec3>(&[lights.ambient]);
+        self.catcher.inspect(|plane| digest.add(plane));
+        lights.inverse_ranges.is_used().then(|| digest.add(lights.inverse_ranges.blocks()));
         for packet in 0..32 {
             let indices = u32x8::new(std::array::from_fn(|lane| 8 * packet + lane as u32));
             let random = Sampler8::new(0, u32x8::splat(0), indices).pair(0);

@@ -4,7 +4,7 @@ use super::Sparse;
 use crate::light::{LightGroup, PlacedEnvironment};
 use crate::math::Vec3;
 use crate::sampling::Distribution;
-use crate::simd::{Mask8, Table, Vec3x8, u32x8};
+use crate::simd::{Mask8, Table, Vec3x8, f32x8, u32x8};
 use crate::texture::Paint8;
 
 crate::lanes! {
@@ -40,6 +40,8 @@ pub(crate) struct Source {
     /// For a mesh, the shares of its triangles.
     pub rows: Option<Distribution>,
     pub extended: bool,
+    /// Whether it is one of the scene's objects.
+    pub is_emitter: bool,
 }
 
 /// Lights are numbered through the groups in turn; each emissive triangle is one.
@@ -57,6 +59,8 @@ pub(crate) struct Lights {
     pub emissions: Table<Emission8>,
     /// How far each light moves while the shutter is open.
     pub motions: Sparse<Vec3x8>,
+    /// The inverse of each light's range.
+    pub inverse_ranges: Sparse<f32x8>,
     /// The emitters' lights that bounce rays pass through, and that only sampling finds.
     pub unseen: Sparse<Mask8>,
     pub textured: Sparse<TexturedLight8>,
@@ -65,9 +69,16 @@ pub(crate) struct Lights {
 }
 
 impl Lights {
-    /// Adds a source whose lights start at a row of the group that will be added next.
-    pub fn add_source(&mut self, entity: u64, first_row: u32, rows: Option<Distribution>, extended: bool) {
-        self.sources.push(Source { entity, group: Some(self.groups.len()), first_row, rows, extended });
+    /// Adds an emitter whose lights start at a row of the group that will be added next.
+    pub fn add_emitter(&mut self, entity: u64, first_row: u32, rows: Option<Distribution>) {
+        self.sources.push(Source {
+            entity,
+            group: Some(self.groups.len()),
+            first_row,
+            rows,
+            extended: true,
+            is_emitter: true,
+        });
     }
 
     /// Adds the group of all the lights that have been given a power since the last one.

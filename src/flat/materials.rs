@@ -24,6 +24,8 @@ pub(crate) struct Materials {
     pub used_types: usize,
     /// Whether any is of the courses' Phong family.
     pub any_course: bool,
+    /// Whether any [glows](crate::material::Material::GLOWS).
+    pub any_glows: bool,
     /// The types that have a [revision](crate::material::Material::revision), and the highest of each.
     pub revisions: Vec<(String, u32)>,
     pub normal_maps: Sparse<Paint8>,

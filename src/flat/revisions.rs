@@ -10,16 +10,19 @@ use crate::sampling::Distribution;
 use crate::settings::RenderSettings;
 use crate::shape::{Mesh, Sphere};
 use crate::simd::Compare;
+use crate::texture::{ImageTexture, Texture};
 
 impl FlatScene {
     /// Each changed feature that the scene has, and how often it has changed. `rays` are some of the camera's.
     pub(crate) fn revisions(&self, settings: &RenderSettings, rays: &[Ray8]) -> Vec<(&str, u32)> {
         let powers = &self.lights.powers;
+        let has_mipmap = |own: &dyn Texture| (own as &dyn Any).downcast_ref().is_some_and(ImageTexture::has_mipmap);
         let features = [
             ("solids", self.solids.are_physical),
             ("normal_maps", settings.mend_normals && self.materials.tilt_normals() && self.has_mirror_directions()),
             ("instanced_slivers", self.has_instanced_slivers()),
             ("faint_lights", Distribution::new(powers, powers.len()).least_share() < 1e-6),
+            ("mipmaps", self.textures.given().any(has_mipmap)),
             ("sphere_centers", self.starts_level_with_a_center(rays)),
         ];
         let own = features.into_iter().filter(|feature| feature.1).map(|(name, _)| (name, 1));

@@ -19,6 +19,8 @@ pub struct FlatScene {
     pub(crate) views: Vec<View>,
     /// Whether a material or a texture reads the surfaces' mapping, or a mesh has vertex colours.
     pub(crate) is_mapped: bool,
+    /// A point of the shadow catcher, and its normal.
+    pub(crate) catcher: Option<[Vec3; 2]>,
 }
 
 /// How much a flattened scene holds.
@@ -104,6 +106,7 @@ impl FlatScene {
 
     /// Whether there is no light, no environment and no emitter.
     pub fn is_dark(&self) -> bool {
-        self.lights.sources.is_empty() && self.lights.emissions.is_empty() && self.lights.ambient == Vec3::zero()
+        let Lights { sources, emissions, ambient, .. } = &self.lights;
+        sources.is_empty() && emissions.is_empty() && *ambient == Vec3::zero() && !self.materials.any_glows
     }
 }

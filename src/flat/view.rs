@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use crate::camera::{Camera, Lens};
 use crate::diagnostic::{Error, Result};
-use crate::math::{Transform, Vec3};
+use crate::math::{Ray8, Transform, Vec3, normalize};
 use crate::settings::RenderSettings;
+use crate::simd::{Lanes, Vec2x8};
 
 /// A camera's parameters for a registered integrator or AOV, whose traits belong to later layers.
 pub(crate) type Attachment = Arc<dyn Any + Send + Sync>;
@@ -36,6 +37,14 @@ impl View {
     pub(crate) fn attachment<T: Any>(&self, what: &str, name: &str) -> Result<&T> {
         let found = self.attachments.iter().filter(|own| own.0 == name).find_map(|own| own.1.downcast_ref());
         found.ok_or_else(|| Error::new(format!("no {what} is registered as `{name}`")))
+    }
+
+    /// Rays of length 1 through points of the picture, as [`Camera::rays`] takes them, with no lens or motion.
+    pub fn rays_through(&self, film: Vec2x8) -> Ray8 {
+        let (mut rays, to_world) = ([Ray8::ZERO], self.transform.wide());
+        self.camera.rays(&[film], &mut rays);
+        let [rays] = rays;
+        Ray8 { origin: to_world.point(rays.origin), direction: normalize(to_world.vector(rays.direction)), ..rays }
     }
 
     /// One unit of the camera's space along the view.

@@ -15,7 +15,8 @@ use crate::settings::RenderSettings;
 pub(crate) fn flatten_cameras<C: Camera + Element>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, (&C, Option<&Lens>, Option<&RenderSettings>))>();
     for (entity, place, (camera, lens, settings)) in visible(query.iter()) {
-        let (lens, settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
+        let (lens, mut settings) = (lens.copied().unwrap_or_default(), settings.cloned().unwrap_or_default());
+        settings.transparent |= settings.display.backdrop.is_some();
         camera.check_rules().and(lens.check_rules()).map_err(|error| error.context(label(world, entity)))?;
         let (camera, &GlobalTransform { transform, motion, .. }) = (Arc::new(camera.clone()), place);
         let target = world.get::<&Subject>(entity).ok().map(|subject| transform.point(subject.0));

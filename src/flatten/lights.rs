@@ -8,10 +8,10 @@ use hecs::{Entity, World};
 use super::draft::{Draft, visible};
 use crate::diagnostic::Result;
 use crate::flat::Source;
-use crate::light::{AmbientLight, Environment, Light, LightTable, PlacedEnvironment};
+use crate::light::{AmbientLight, Environment, Light, LightRange, LightTable, PlacedEnvironment};
 use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{GlobalTransform, label};
-use crate::simd::{Lanes, Table, Vec2x8};
+use crate::simd::{Lanes, Table, Vec2x8, splat};
 
 impl Draft {
     fn scene_radius(&mut self) -> f32 {
@@ -20,9 +20,11 @@ impl Draft {
         *self.radius.get_or_insert_with(measure)
     }
 
-    fn add_source(&mut self, entity: Entity, row: u32, power: f32, extended: bool) {
-        self.scene.lights.add_source(entity.to_bits().get(), row, None, extended);
-        self.scene.lights.powers.push(power);
+    fn add_source(&mut self, entity: Entity, first_row: u32, power: f32, extended: bool) {
+        let (lights, entity) = (&mut self.scene.lights, entity.to_bits().get());
+        let group = Some(lights.groups.len());
+        lights.sources.push(Source { entity, group, first_row, rows: None, extended, is_emitter: false });
+        lights.powers.push(power);
     }
 }
 
@@ -30,10 +32,17 @@ pub(crate) fn flatten_lights<L: Light>(world: &World, draft: &mut Draft) -> Resu
     let mut query = world.query::<(Entity, Option<&GlobalTransform>, &L)>();
     let found = visible(query.iter());
     if !found.is_empty() {
-        let (radius, mut table) = (draft.scene_radius(), Table::default());
+        let (radius, ranges, mut table) = (draft.scene_radius(), world.view::<&LightRange>(), Table::default());
         for (entity, place, light) in found {
             if place.motion != Vec3::zero() {
                 draft.scene.lights.motions.set(draft.scene.lights.powers.len() as u32, splat3(place.motion));
+            }
+            if let Some(range) = ranges.get(entity).filter(|_| !L::DISTANT) {
+                draft
+                    .scene
+                    .lights
+                    .inverse_ranges
+                    .set(draft.scene.lights.powers.len() as u32, splat(1.0 / range.distance));
             }
             draft.scene.lights.distant.extend(L::DISTANT.then_some(draft.scene.lights.powers.len()));
             let mut wide = light.wide(&place.transform);
@@ -59,7 +68,14 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
             draft.scene.lights.add_group(placed.clone());
         } else {
             let (entity, first_row) = (entity.to_bits().get(), draft.scene.lights.environments.len() as u32);
-            draft.scene.lights.sources.push(Source { entity, group: None, first_row, rows: None, extended: true });
+            draft.scene.lights.sources.push(Source {
+                entity,
+                group: None,
+                first_row,
+                rows: None,
+                extended: true,
+                is_emitter: false,
+            });
         }
         draft.scene.lights.environments.push(placed);
     }

@@ -7,7 +7,9 @@ use hecs::{Component, Entity, World};
 use super::draft::Draft;
 use crate::diagnostic::{Error, Result};
 use crate::flat::{Cutout8, FlatScene, Materials};
-use crate::material::{BumpMap, Cutout, Diffuse, Material, MaterialTable, NormalMap, Rules};
+use crate::material::{
+    AsIfPolished, BumpMap, Cutout, Diffuse, Material, MaterialTable, NormalMap, Pbr, PlainPbr, Rules,
+};
 use crate::math::{Vec3, splat3};
 use crate::scene::label;
 use crate::simd::{Mask8, Table, splat};
@@ -16,7 +18,19 @@ use crate::texture::{Paint, Purpose, Space, TextureRef, Textures};
 /// [`Diffuse`] must run first: its first row is the default material.
 pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, &M)>();
-    let mut found: Vec<_> = query.iter().collect();
+    add_type::<M, R>(world, query.iter().collect(), draft)
+}
+
+/// Those without layers get a table and code of their own, and so pay for none.
+pub(crate) fn flatten_pbr(world: &World, draft: &mut Draft) -> Result<()> {
+    let mut query = world.query::<(Entity, &Pbr)>();
+    let (layered, plain): (Vec<_>, Vec<_>) = query.iter().partition(|(_, pbr)| pbr.has_layers());
+    let plain: Vec<_> = plain.into_iter().map(|(entity, pbr)| (entity, PlainPbr { pbr: pbr.clone() })).collect();
+    add_type::<_, AsIfPolished>(world, plain.iter().map(|(entity, own)| (*entity, own)).collect(), draft)?;
+    add_type::<_, AsIfPolished>(world, layered, draft)
+}
+
+fn add_type<M: Material, R: Rules<M>>(world: &World, mut found: Vec<(Entity, &M)>, draft: &mut Draft) -> Result<()> {
     found.sort_by_key(|(entity, _)| entity.id());
     let (scene, mut table, mut revision) = (&mut draft.scene, Table::default(), 0);
     if TypeId::of::<M>() == TypeId::of::<Diffuse>() {
@@ -45,9 +59,10 @@ pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: 
     }
     if !table.is_empty() {
         let end = (scene.materials.count() + table.len()) as u32;
-        let name = std::any::type_name::<M>().rsplit("::").next().unwrap_or_default();
+        let name = R::name();
         scene.materials.revisions.extend((revision > 0).then(|| (name.to_lowercase().replace(' ', ""), revision)));
         scene.is_mapped |= M::READS_MAPPING;
+        scene.materials.any_glows |= M::GLOWS;
         scene.materials.any_course |= R::IS_COURSE;
         scene.materials.groups.push((Box::new(MaterialTable::<M, R>::new(table)), end));
     }

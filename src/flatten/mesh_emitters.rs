@@ -77,7 +77,7 @@ fn add_mesh(emitter: &Emitter, count: usize, probes: usize, triangles: &mut Tria
     }
     let (lights, rows) = (&mut draft.scene.lights, Distribution::new(&powers, count));
     lights.powers.append(&mut powers);
-    lights.add_source(emitter.entity.to_bits().get(), first_row as u32, Some(rows), true);
+    lights.add_emitter(emitter.entity.to_bits().get(), first_row as u32, Some(rows));
     emitter.attach(first_row as u32..triangles.len() as u32, part.first_triangle, lights);
 }
 

@@ -70,6 +70,7 @@ pub(super) fn flatten_meshes(world: &World, old: Meshes, draft: &mut Draft) -> R
         }
     }
     new.smooth = new.meshes.iter().any(|mesh| mesh.normals().is_some());
+    new.any_tangents = new.meshes.iter().any(|mesh| mesh.tangents().is_some());
     draft.scene.is_mapped |= new.meshes.iter().any(|mesh| mesh.colors().is_some());
     trees::update(&mut new, old, &draft.scene.geometry.objects, &mut draft.work);
     draft.scene.geometry.meshes = new;

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod cameras;
+mod catcher;
 mod draft;
 mod lights;
 mod materials;
@@ -22,7 +23,7 @@ pub use draft::Work;
 
 pub(crate) use cameras::{flatten_cameras, parameters_of};
 pub(crate) use lights::{flatten_environments, flatten_lights};
-pub(crate) use materials::flatten_materials;
+pub(crate) use materials::{flatten_materials, flatten_pbr};
 pub(crate) use rules::{check_components, check_textures};
 pub(crate) use shapes::flatten_shapes;
-pub(crate) use systems::{Systems, flatten};
+pub(crate) use systems::{System, Systems, flatten};

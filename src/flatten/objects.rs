@@ -9,7 +9,7 @@ use crate::diagnostic::{Error, Result};
 use crate::flat::{Emission8, Lights, TexturedLight8};
 use crate::geometry::{NO_EMITTER, Object, Placement8, RayBits};
 use crate::light::{Emissive, brightness};
-use crate::material::Cutout;
+use crate::material::{Cutout, SingleSided};
 use crate::math::{Transform, Vec3, splat3};
 use crate::scene::{MaterialRef, Visibility, label};
 use crate::simd::{Lanes, Mask8, u32x8};
@@ -72,13 +72,15 @@ pub(super) struct ObjectWriter<'w> {
     world: &'w World,
     emissives: ViewBorrow<'w, &'static Emissive>,
     any_emissive: bool,
+    any_single_sided: bool,
     pub emitters: Vec<Emitter>,
 }
 
 impl<'w> ObjectWriter<'w> {
     pub fn new(world: &'w World) -> Self {
         let any_emissive = world.query::<&Emissive>().iter().next().is_some();
-        Self { world, emissives: world.view(), any_emissive, emitters: Vec::new() }
+        let any_single_sided = world.query::<&SingleSided>().iter().next().is_some();
+        Self { world, emissives: world.view(), any_emissive, any_single_sided, emitters: Vec::new() }
     }
 
     /// Appends an entity to the scene's objects.
@@ -109,6 +111,7 @@ impl<'w> ObjectWriter<'w> {
             (visibility.camera, RayBits::CAMERA),
             (visibility.shadow, RayBits::SHADOW),
             (visibility.bounce, RayBits::BOUNCE),
+            (!(self.any_single_sided && self.world.satisfies::<&SingleSided>(owner)), RayBits::CAMERA_BEHIND),
         ];
         let hidden_from = kinds.into_iter().map(|(sees, bit)| if sees { 0 } else { bit }).sum();
         objects.hidden_from |= hidden_from;

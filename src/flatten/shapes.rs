@@ -79,7 +79,7 @@ fn add_lights<S: Shape>(emitters: &[Emitter], placed: &[Placed<S>], first_object
         let row = group.push(shape, ball, &transform, emitter.stored_radiance());
         let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
         lights.powers.push(PI * area * brightness(emitter.radiance));
-        lights.add_source(emitter.entity.to_bits().get(), row, None, true);
+        lights.add_emitter(emitter.entity.to_bits().get(), row, None);
         emitter.attach(first + row..first + row + 1, primitive, lights);
     }
     if lights.powers.len() as u32 > first {

@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::draft::{Draft, Work};
-use super::{attributes, cameras, lights, materials, meshes, solids};
+use super::{attributes, cameras, catcher, lights, materials, meshes, solids};
 use crate::diagnostic::Result;
 use crate::flat::FlatScene;
 use crate::light::Emissive;
@@ -43,6 +43,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     run(&systems.texture_checks, &mut draft)?;
     lights::finish(world, &mut draft);
     attributes::link_textures(world, &mut draft)?;
+    catcher::flatten_catcher(world, &mut draft)?;
     run(&systems.cameras, &mut draft)?;
     cameras::finish(world, &systems.attachers, &mut draft)?;
     *scene = draft.scene;

@@ -32,6 +32,7 @@ pub(crate) struct Meshes {
     pub merged: Option<TriangleBvh>,
     pub instances: Option<InstanceBvh>,
     pub smooth: bool,
+    pub any_tangents: bool,
 }
 
 impl Meshes {

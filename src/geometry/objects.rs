@@ -13,6 +13,8 @@ impl RayBits {
     pub const CAMERA: u32 = 1;
     pub const SHADOW: u32 = 2;
     pub const BOUNCE: u32 = 4;
+    /// Camera rays that meet a triangle from behind.
+    pub const CAMERA_BEHIND: u32 = 8;
 }
 
 #[derive(Clone, Copy, Debug)]

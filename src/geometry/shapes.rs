@@ -118,6 +118,9 @@ impl<S: Shape> ShapeGroup for Shapes<S> {
                     [place.to_world.vector(surface.tangents[0]), place.to_world.vector(surface.tangents[1])];
             }
         }
+        if mapped {
+            surface.areas = [length(crate::math::cross(surface.tangents[0], surface.tangents[1])), splat(1.0)];
+        }
         surface.error += max_component(surface.position.abs()).mul_add(splat(2.0), hits.t) * f32::EPSILON;
         (surface.face_normal, surface.bulge) = (surface.normal, Vec3x8::ZERO);
     }

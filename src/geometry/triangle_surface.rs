@@ -3,7 +3,7 @@
 use super::meshes::corners_of;
 use super::{Meshes, Objects};
 use crate::math::{
-    Hit8, Ray8, Surface8, Transform8, Vec2, Vec3, cross, dot, gather2, length, max_component, normalize, unit_or,
+    Hit8, Ray8, Surface8, Transform8, Vec2, Vec3, Vec4, cross, dot, gather2, length, max_component, normalize, unit_or,
 };
 use crate::shape::Mesh;
 use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, inlined, per_lane, splat, u32x8};
@@ -120,6 +120,10 @@ impl Meshes {
             (surface.local, surface.weights) = (blend(local, weights), Vec2x8::new(u, v));
             (surface.entity, surface.triangle) = (objects.entities(parts), u32x8::new(located.map(|own| own.1 as u32)));
             map(surface, &located, corners, weights);
+            if self.any_tangents && located.iter().any(|(mesh, _)| mesh.tangents().is_some()) {
+                let to_world = placed.map(|rows| objects.placements.gather(rows).to_world);
+                turn_tangents(surface, &located, weights, (to_world.as_ref(), handedness));
+            }
         }
         plain.filter(|_| !smooth)
     }
@@ -162,7 +166,9 @@ fn map(surface: &mut Surface8, located: &[(&Mesh, usize); 8], [a, b, c]: [Vec3x8
     let [origin, second, third] = [0, 1, 2].map(|corner| gather2(per_lane(|lane| uvs[lane][corner])));
     let (first, second): (Vec2x8, Vec2x8) = (second - origin, third - origin);
     surface.uv = origin + first * weights[1] + second * weights[2];
-    let scale = splat(1.0) / (first.x * second.y - first.y * second.x);
+    let uv_area = first.x * second.y - first.y * second.x;
+    surface.areas = [length(cross(b - a, c - a)), uv_area.abs()];
+    let scale = splat(1.0) / uv_area;
     let tangents = [((b - a) * second.y - (c - a) * first.y) * scale, ((c - a) * first.x - (b - a) * second.x) * scale];
     // Texture coordinates that enclose no area give no directions, and then any will do.
     let frame = crate::math::Frame8::around(surface.normal);
@@ -173,4 +179,24 @@ fn map(surface: &mut Surface8, located: &[(&Mesh, usize); 8], [a, b, c]: [Vec3x8
         let [a, b, c] = corners_of(located, Mesh::colors, &Vec3::one());
         surface.color = a + (b - a) * weights[1] + (c - a) * weights[2];
     }
+}
+
+/// Gives the tangents the directions that their meshes store, and leaves them their lengths.
+#[inline]
+fn turn_tangents(
+    surface: &mut Surface8,
+    located: &[(&Mesh, usize); 8],
+    weights: [f32x8; 3],
+    (to_world, handedness): (Option<&Transform8>, f32x8),
+) {
+    let stored = located.map(|(mesh, triangle)| mesh.tangents().map_or([Vec4::zero(); 3], |own| own.corners(triangle)));
+    let rows = stored.map(|[first, second, _]| bytemuck::cast([first, second]));
+    let [x, y, z, sign, next_x, next_y, next_z, _] = f32x8::transpose(rows);
+    let third = crate::math::gather3(|lane| stored[lane][2].xyz());
+    let along = blend([Vec3x8::new(x, y, z), Vec3x8::new(next_x, next_y, next_z), third], weights);
+    let along = to_world.map_or(along, |to_world| to_world.vector(along));
+    let up = unit_or(cross(surface.normal, along), Vec3x8::ZERO);
+    let [across, down] = surface.tangents.map(length);
+    let turned = [cross(up, surface.normal) * across, up * down.flip_signs(-sign * handedness)];
+    surface.tangents.assign_where(dot(up, up).gt(0.5), &turned);
 }

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::shapes::{Request, with_pass};
-use super::{Meshes, Objects, Part, Plane8, ShapeGroup};
-use crate::math::{Aabb, Hit8, Ray8, Surface8};
+use super::{Meshes, Objects, Part, Plane8, RayBits, ShapeGroup};
+use crate::math::{Aabb, Hit8, Ray8, Surface8, cross, dot};
 use crate::query::{Hooks, Kernels, Pass, Schedule, Trace, find_blocked};
-use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, collect_large, f32x8, per_lane, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Vec3x8, collect_large, f32x8, per_lane, u32x8};
 
 /// Past this many triangles, memory matters more than the time that a table of their planes would save.
 const MOST_PLANES: u32 = 4_000_000;
@@ -60,6 +60,25 @@ impl Geometry {
             objects = lanes.select(hits.primitive + u32x8::splat(self.shapes[instance as usize - 1].1), objects);
         }
         live.fill(objects)
+    }
+
+    /// The lanes of `live`, which must not be empty, whose rays meet the back of a single-sided mesh.
+    #[inline]
+    pub fn hidden_backs(&self, hits: &Hit8, directions: Vec3x8, live: Mask8) -> Mask8 {
+        let objects = self.objects_hit(hits, live);
+        let is_two_sided =
+            self.objects.field(objects, |own| own.hidden_from & RayBits::CAMERA_BEHIND).equals(u32x8::ZERO);
+        let live = live & !is_two_sided & !self.on_shapes(hits, live);
+        if live.none() {
+            return live;
+        }
+        let parts = live.fill(objects);
+        let [a, b, c] = self.meshes.local_corners(parts, live.fill(hits.primitive));
+        let mut front = cross(b - a, c - a);
+        if let Some(rows) = self.objects.placed(parts) {
+            front = self.objects.placements.gather(rows).to_world.inverse().0.transposed(front);
+        }
+        live & dot(front, directions).gt(0.0)
     }
 
     /// The `instance` that hits on these objects report.

@@ -1,16 +1,22 @@
 //! From linear radiance to the bytes that a screen shows.
 
-use crate::math::{luminance, map3, max_component, pow};
-use crate::params::rule::{not_negative, positive, require};
+use super::tone_maps;
+use crate::math::{Vec3, luminance, map3, pow, splat3};
+use crate::params::rule::{fraction, not_negative, positive, require};
 use crate::simd::{Compare, Vec3x8, clamp, f32x8, splat, to_index, u32x8};
 
 crate::choice! {
     /// How radiance above white is brought into range.
+    #[non_exhaustive]
     pub enum ToneMap {
         /// Cuts each channel off at white
         None = "none",
         /// Keeps colours up to 80% of white, and rolls brighter ones off towards white
         Soft = "soft",
+        /// Khronos's PBR Neutral: shows a material's own colour under white light, and rolls highlights off
+        Neutral = "neutral",
+        /// Sobotka's AgX: low in contrast, and turns very bright colours white as film does
+        Agx = "agx",
         /// x / (1 + x) on the brightness
         Reinhard = "reinhard",
         /// Narkowicz's fit of the ACES film curve
@@ -31,7 +37,7 @@ crate::choice! {
 }
 
 crate::element! {
-    /// How PNG and PPM files show radiance. EXR and PFM files hold it unchanged.
+    /// How 8-bit files show radiance. EXR and PFM files hold it unchanged.
     #[derive(Copy, PartialEq)]
     pub struct Display {
         /// Each stop doubles the brightness.
@@ -50,6 +56,8 @@ crate::element! {
         pub burn: f32 = 0.0 => |burn: &f32| require((0.0..=100.0).contains(burn), "a percentage from 0 to 100"),
         /// For `photographic`: 0 is grey, 1 keeps the colours.
         pub saturation: f32 = 1.0 => not_negative,
+        /// A linear colour that shows, whatever the exposure and the tone map, where the camera sees no object.
+        pub backdrop: Option<Vec3> = None => fraction,
     }
 }
 
@@ -79,12 +87,9 @@ impl Encoder {
         let one = splat(1.0);
         match self.display.tonemap {
             ToneMap::None => color,
-            ToneMap::Soft => {
-                let peak = max_component(color);
-                let eased = one - splat(0.04) / (peak - 0.6);
-                let whitening = one - one / (peak - eased).mul_add(splat(0.15), one);
-                peak.gt(0.8).select(map3(color, |part| (part / peak * (one - whitening) + whitening) * eased), color)
-            }
+            ToneMap::Soft => tone_maps::roll_off(color, 0.8),
+            ToneMap::Neutral => tone_maps::neutral(color),
+            ToneMap::Agx => tone_maps::agx(color),
             ToneMap::Reinhard => color * (one / (one + luminance(color))),
             ToneMap::Aces => map3(color * splat(0.6), |x| x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14)),
             ToneMap::Photographic => {
@@ -102,13 +107,18 @@ impl Encoder {
     /// Eight pixels as red, green, blue and alpha bytes, lowest first. `color` is already multiplied by `alpha`.
     #[inline(always)]
     pub fn encode(&self, mut color: Vec3x8, alpha: f32x8) -> u32x8 {
+        // A shadow catcher's estimate can be above 1.
+        let alpha = alpha.fast_min(splat(1.0));
         if alpha.lt(1.0).any() {
             color *= splat(1.0) / alpha.fast_max(splat(1e-6));
         }
         let levels = match (self.display.tonemap, self.display.gamma) {
-            (ToneMap::None, Some(1.0)) => color * splat(self.scales[1]),
+            (ToneMap::None, Some(1.0)) if self.display.backdrop.is_none() => color * splat(self.scales[1]),
             (_, gamma) => {
-                let mapped = self.tone_map(map3(color, |part| clamp(part * self.scales[0], 0.0, 1e18)));
+                let mut mapped = self.tone_map(map3(color, |part| clamp(part * self.scales[0], 0.0, 1e18)));
+                if let Some(backdrop) = self.display.backdrop {
+                    mapped = mapped.min_by_component(Vec3x8::one()) * alpha + splat3(backdrop) * (splat(1.0) - alpha);
+                }
                 map3(
                     mapped,
                     #[inline(always)]
@@ -144,6 +154,17 @@ mod tests {
     fn srgb_levels() {
         assert_eq!(shown(&[-1.0, 0.001, 0.18, 0.5, 1.0, 9.0], Display::default()), [0, 3, 118, 188, 255, 255]);
         assert_eq!(shown(&[0.09], Display { exposure: 1.0, ..Display::default() }), [118]);
+    }
+
+    #[test]
+    fn neutral_and_agx_give_their_published_values() {
+        let linear = |tonemap| Display { tonemap, gamma: Some(1.0), ..Display::default() };
+        // The toe is 6.25 x², the middle is x - 0.04, and the shoulder is 1 - 0.24² / (x - 0.56).
+        assert_eq!(shown(&[0.04, 0.54, 0.8, 1.0, 1e4], linear(ToneMap::Neutral)), [3, 128, 194, 222, 255]);
+        // AgX puts middle grey at half of the display's range.
+        let agx =
+            shown(&[0.0, 0.18, 1.0, 17.0], Display { tonemap: ToneMap::Agx, gamma: Some(2.2), ..Display::default() });
+        assert!(agx[0] == 0 && agx[1].abs_diff(128) <= 1 && (195..210).contains(&agx[2]) && agx[3] >= 254, "{agx:?}");
     }
 
     #[test]

@@ -3,14 +3,19 @@
 mod decode;
 mod display;
 mod exr_file;
+mod gif_file;
+mod mipmap;
 mod pfm;
 mod picture;
 mod plain_ppm;
 pub(crate) mod seal;
 mod texels;
+mod tone_maps;
 mod write;
 
 pub use display::{Display, Encoder, Rounding, ToneMap};
+pub(crate) use gif_file::GifWriter;
+pub(crate) use mipmap::Levels8;
 pub use picture::{Channel, Picture};
 pub use texels::{Image, srgb_to_linear};
 pub use write::{FileFormat, RowWriter};

@@ -85,9 +85,24 @@ impl Picture {
         Vec3x8::new(plane(0), plane(1), plane(2))
     }
 
-    /// The picture as it is displayed: three bytes a pixel, or four if it has alpha.
+    /// Whether it has alpha, and no backdrop to fill what is clear.
+    pub fn is_transparent(&self) -> bool {
+        self.channel("A").is_some() && self.display.backdrop.is_none()
+    }
+
+    /// The radiance over its backdrop, with no alpha left; `None` if there is no backdrop.
+    pub(super) fn over_backdrop(&self) -> Option<Self> {
+        let (backdrop, alpha, mut picture) = (self.display.backdrop?, self.channel("A")?, self.clone());
+        picture.channels.retain(|channel| channel.name != "A");
+        for (channel, behind) in picture.channels.iter_mut().zip(backdrop.as_slice()) {
+            channel.values.iter_mut().zip(alpha).for_each(|(value, alpha)| *value += behind * (1.0 - alpha));
+        }
+        Some(picture)
+    }
+
+    /// The picture as it is displayed: three bytes a pixel, or four if it [is transparent](Self::is_transparent).
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.encode(&Encoder::for_picture(self), 0..self.channels[0].values.len(), self.channel("A").is_some())
+        self.encode(&Encoder::for_picture(self), 0..self.channels[0].values.len(), self.is_transparent())
     }
 
     /// Some pixels as they are displayed, in four bytes each if `with_alpha`.

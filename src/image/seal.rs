@@ -58,7 +58,6 @@ fn find(mut file: &File, from: u64) -> Option<(String, u128, Range<u64>)> {
 pub(crate) fn apply(mut file: &File, format: FileFormat, note: &str) -> io::Result<Option<String>> {
     let length = file.metadata()?.len();
     match format {
-        FileFormat::Ppm | FileFormat::Pfm => return Ok(Some(sealed(note, checksum(note, file, 0..length)?))),
         FileFormat::Exr => {
             let Some((_, _, place)) = find(file, 0) else { return Ok(None) };
             let text = sealed(note, checksum(note, file, place.end..length)?);
@@ -72,11 +71,12 @@ pub(crate) fn apply(mut file: &File, format: FileFormat, note: &str) -> io::Resu
             file.seek(SeekFrom::Start(body))?;
             file.write_all(&[&tail[..], &end].concat())?;
         }
+        _ => return Ok(Some(sealed(note, checksum(note, file, 0..length)?))),
     }
     Ok(None)
 }
 
-/// Where the seal of a PPM or PFM file goes. Those keep their bytes, since graders parse them.
+/// Where the seal of any other file goes.
 pub(crate) fn sidecar(path: &Path) -> PathBuf {
     companion(path, KEY)
 }
@@ -101,17 +101,17 @@ pub(crate) fn note_of(path: &Path) -> Option<String> {
     let (format, file) = (FileFormat::of(path)?, open(path)?);
     let length = file.metadata().ok()?.len();
     let (note, stated, place) = match format {
-        FileFormat::Ppm | FileFormat::Pfm => find(&open(&sidecar(path))?, 0)?,
         FileFormat::Exr => find(&file, 0)?,
         FileFormat::Png => find(&file, length.saturating_sub(REACH))?,
+        _ => find(&open(&sidecar(path))?, 0)?,
     };
     let covered = match format {
-        FileFormat::Ppm | FileFormat::Pfm => 0..length,
         FileFormat::Exr => place.end..length.max(place.end),
         // The chunk's own checksum and the last chunk must follow.
         FileFormat::Png => {
             (place.end + 4 + PNG_END as u64 == length).then_some(0..place.start.checked_sub(BEFORE_TEXT)?)?
         }
+        _ => 0..length,
     };
     (checksum(&note, &file, covered).ok()? == stated).then_some(note)
 }

@@ -1,15 +1,31 @@
 //! Images as textures hold them.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::Picture;
 use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, u32x8};
 
 /// A grid of texels, with row 0 at the top.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Image {
     pub(super) size: [u32; 2],
     pub(super) texels: Texels,
+    /// The smaller levels of its mipmap, averaged as numbers and as sRGB colours. Each is made when it is first read.
+    pub(super) reductions: [OnceLock<Reductions>; 2],
+}
+
+/// Each level after the first, at half the size of the one before.
+#[derive(Clone)]
+pub(super) struct Reductions {
+    pub texels: Texels,
+    /// Where each starts, by its number.
+    pub starts: Vec<u32>,
+}
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.texels == other.texels
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -33,7 +49,7 @@ pub fn srgb_to_linear(level: f32x8) -> f32x8 {
 
 impl Image {
     pub(super) fn new(size: [u32; 2], texels: Texels) -> Self {
-        Self { size, texels }
+        Self { size, texels, reductions: Default::default() }
     }
 
     /// An image of linear colours, made by a function of column and row.
@@ -68,24 +84,43 @@ impl Image {
     /// The colour and alpha of eight texels, which must be inside the image. With `srgb`, levels are made linear.
     #[inline(always)]
     pub fn texels(&self, x: u32x8, y: u32x8, srgb: bool) -> (Vec3x8, f32x8) {
-        static LINEAR: LazyLock<[f32; 256]> =
-            LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(splat(level as f32 / 255.0)).to_array()[0]));
-        let places = (y * u32x8::splat(self.size[0]) + x).to_array();
-        match &self.texels {
-            Texels::Bytes(texels) => {
-                let words = u32x8::new(per_lane(|lane| u32::from_le_bytes(texels[places[lane] as usize])));
+        self.texels.at((y * u32x8::splat(self.size[0]) + x).to_array(), None, srgb)
+    }
+}
+
+/// The linear value of each sRGB byte.
+pub(super) static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(splat(level as f32 / 255.0)).to_array()[0]));
+
+impl Texels {
+    /// The texels at eight places. `others` gives some lanes another list, of the same kind, to read from.
+    #[inline(always)]
+    pub fn at(&self, places: [u32; 8], others: Option<(u8, &Self)>, srgb: bool) -> (Vec3x8, f32x8) {
+        #[inline(always)]
+        fn pick<T>(lists: [&[T]; 2], lanes: u8, places: [u32; 8]) -> [&T; 8] {
+            per_lane(
+                #[inline(always)]
+                |lane| &lists[usize::from(lanes >> lane & 1)][places[lane] as usize],
+            )
+        }
+        let (lanes, others) = others.unwrap_or((0, self));
+        match (self, others) {
+            (Self::Bytes(own), Self::Bytes(others)) => {
+                let texels = pick([own, others], lanes, places);
+                let words = u32x8::new(per_lane(|lane| u32::from_le_bytes(*texels[lane])));
                 let byte = |shift: u32| words >> shift & u32x8::splat(255);
                 let level = |shift: u32| to_float(byte(shift)) / 255.0;
                 let channel = |shift: u32| if srgb { gather(&*LINEAR, byte(shift)) } else { level(shift) };
                 (Vec3x8::new(channel(0), channel(8), channel(16)), level(24))
             }
-            Texels::Floats(texels, levels) => {
-                let texels = per_lane(|lane| &texels[places[lane] as usize]);
+            (Self::Floats(own, levels), Self::Floats(others, _)) => {
+                let texels = pick([own, others], lanes, places);
                 let raw = |channel: usize| f32x8::new(per_lane(|lane| texels[lane][channel]));
                 let channel =
                     |channel: usize| if srgb && *levels { srgb_to_linear(raw(channel)) } else { raw(channel) };
                 (Vec3x8::new(channel(0), channel(1), channel(2)), raw(3))
             }
+            _ => unreachable!("an image's levels are all of one kind"),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::query::Schedule;
 use crate::sampling::Distribution;
 use crate::settings::RenderSettings;
 use crate::simd::Vec3x8;
-use crate::transport::{CameraRays, LightSampler, Shader, Tracer, light_shares};
+use crate::transport::{CameraRays, Cone, LightSampler, Shader, Tracer, light_shares};
 
 /// An integrator. [`Registry::integrator`](crate::Registry::integrator) gives it a name for scenes and `--integrator`.
 ///
@@ -40,6 +40,8 @@ pub struct Context<'a> {
     pub shader: Shader<'a>,
     /// The camera's settings.
     pub settings: &'a RenderSettings,
+    /// The cone around its rays.
+    pub cone: Cone,
     pub(crate) recorder: Recorder,
     view: &'a View,
     /// Shared by all threads. They take rays to work out, so only an integrator that asks pays for them.
@@ -54,7 +56,8 @@ impl<'a> Context<'a> {
         light_shares: &'a OnceLock<Distribution>,
     ) -> Self {
         let (tracer, shader) = (Tracer::new(scene, &view.settings, schedule), Shader::new(scene, &view.settings));
-        Self { tracer, shader, settings: &view.settings, recorder: Recorder::default(), view, light_shares }
+        let (settings, cone) = (&view.settings, Cone::of(view));
+        Self { tracer, shader, settings, cone, recorder: Recorder::default(), view, light_shares }
     }
 
     /// The light sampler for this view.

@@ -29,6 +29,9 @@ pub trait Material: Element {
     /// nothing does are shaded without working them out.
     const READS_MAPPING: bool = true;
 
+    /// Whether [`unlit`](Self::unlit) gives light even where there is no ambient light.
+    const GLOWS: bool = false;
+
     /// This material in all eight lanes.
     fn wide(&self, textures: &mut Textures) -> Self::Wide;
 

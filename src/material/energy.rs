@@ -6,8 +6,8 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::ggx::{Ggx8, fresnel};
-use crate::math::dot;
+use super::ggx::{Facets, Ggx8, fresnel};
+use crate::math::{dot, mix};
 use crate::simd::{
     Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, clamp, f32x8, per_lane, splat, to_float, to_index, u32x8,
 };
@@ -19,11 +19,11 @@ const SAMPLES: usize = 256;
 const RATIOS: usize = 40;
 
 /// `N` directional albedos. A row has their values at the four corners of a cell.
-struct Albedos<const N: usize>(Table<[[f32x8; 4]; N]>);
+pub(super) struct Albedos<const N: usize>(Table<[[f32x8; 4]; N]>);
 
 impl<const N: usize> Albedos<N> {
-    /// `returned` gives the shares of the light that leave after meeting a visible facet.
-    fn measure(returned: impl Fn(&Ggx8, Vec3x8) -> [f32x8; N]) -> Self {
+    /// `returned` gives the shares of the light that leave, in the sample that some random numbers pick.
+    pub fn measure(returned: impl Fn(&Ggx8, Vec2x8) -> [f32x8; N]) -> Self {
         let lattice = |first: usize| {
             let along = f32x8::new(per_lane(|lane| (first + lane) as f32 + 0.5));
             Vec2x8::new(along / SAMPLES as f32, along * 0.618_034 - (along * 0.618_034).floor())
@@ -31,7 +31,7 @@ impl<const N: usize> Albedos<N> {
         let node = |number: usize| {
             let [root, roughness] = [number % (CELLS + 1), number / (CELLS + 1)].map(|step| step as f32 / CELLS as f32);
             let ggx = Ggx8::upright((root * root).max(1e-3), roughness);
-            let samples = (0..SAMPLES).step_by(8).map(|first| returned(&ggx, ggx.sample(lattice(first))));
+            let samples = (0..SAMPLES).step_by(8).map(|first| returned(&ggx, lattice(first)));
             let sums = samples.fold([splat(0.0); N], |sums, one| std::array::from_fn(|at| sums[at] + one[at]));
             sums.map(|sum| sum.to_array().into_iter().sum::<f32>() / SAMPLES as f32)
         };
@@ -44,7 +44,7 @@ impl<const N: usize> Albedos<N> {
     }
 
     #[inline(always)]
-    fn at(&self, ggx: &Ggx8) -> [f32x8; N] {
+    pub fn at(&self, ggx: &Ggx8) -> [f32x8; N] {
         let (x, y) = (ggx.view.sqrt() * CELLS as f32, ggx.roughness * CELLS as f32);
         let (column, row) = (to_index(x, CELLS as u32 - 1), to_index(y, CELLS as u32 - 1));
         let (corners, mut blended) = (self.0.gather(row * u32x8::splat(CELLS as u32) + column), [splat(0.0); N]);
@@ -54,11 +54,6 @@ impl<const N: usize> Albedos<N> {
         }
         blended
     }
-}
-
-#[inline(always)]
-fn mix(from: f32x8, to: f32x8, share: f32x8) -> f32x8 {
-    (to - from).mul_add(share, from)
 }
 
 /// The share of the light that gets away from `facet` without meeting another.
@@ -71,7 +66,7 @@ fn escaping(ggx: &Ggx8, facet: Vec3x8, through: Mask8, ratio: f32x8) -> f32x8 {
 #[inline]
 pub(super) fn mirror_albedo(ggx: &Ggx8) -> f32x8 {
     static TABLE: LazyLock<Albedos<1>> =
-        LazyLock::new(|| Albedos::measure(|ggx, facet| [escaping(ggx, facet, Mask8::NONE, splat(1.0))]));
+        LazyLock::new(|| Albedos::measure(|ggx, random| [escaping(ggx, ggx.sample(random), Mask8::NONE, splat(1.0))]));
     TABLE.at(ggx)[0]
 }
 
@@ -83,7 +78,8 @@ pub(super) fn dielectric_albedos(ggx: &Ggx8, ratio: f32x8, wanted: Mask8) -> [f3
     let measure = |number: u32| {
         let contrast = number as f32 / RATIOS as f32 - 1.0;
         let ratio = splat(((1.0 + contrast) / (1.0 - contrast)).max(1e-3));
-        Box::new(Albedos::measure(|ggx, facet| {
+        Box::new(Albedos::measure(|ggx, random| {
+            let facet = ggx.sample(random);
             let share = fresnel(dot(facet, ggx.to_viewer).abs(), ratio);
             let reflected = share * escaping(ggx, facet, Mask8::NONE, ratio);
             [reflected, reflected + (splat(1.0) - share) * escaping(ggx, facet, Mask8::ALL, ratio)]

@@ -2,7 +2,7 @@
 
 use super::bsdf::parts_of_evaluate;
 use super::energy::{dielectric_albedos, mirror_albedo};
-use super::ggx::{CLEAR, Ggx8, POLISHED, fresnel};
+use super::ggx::{CLEAR, Facets, Ggx8, POLISHED, fresnel};
 use super::{Branch8, Evaluation8, Material, Medium, Prepared};
 use crate::math::{Surface8, Vec3, dot};
 use crate::params::rule::{fraction, not_negative, positive};

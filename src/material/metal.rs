@@ -2,7 +2,7 @@
 
 use super::bsdf::parts_of_evaluate;
 use super::energy::mirror_albedo;
-use super::ggx::{Ggx8, POLISHED};
+use super::ggx::{Facets, Ggx8, POLISHED};
 use super::{Branch8, Evaluation8, Material, Prepared, optics};
 use crate::math::{Surface8, dot, map3, reflect};
 use crate::params::rule::fraction;

@@ -9,6 +9,11 @@ pub(crate) trait Rules<M: Material>: 'static {
     /// Whether the material is one of the courses', whose smooth lobes may have a [`surplus`](Self::surplus).
     const IS_COURSE: bool = false;
 
+    /// What fingerprints call the material.
+    fn name() -> &'static str {
+        std::any::type_name::<M>().rsplit("::").next().unwrap_or_default()
+    }
+
     /// The factor by which a convention makes the smooth lobes brighter than physics allows, such as a missing division
     /// by π. Path tracing keeps it only for lights that rays cannot hit, so that bounces gain no energy.
     #[inline(always)]

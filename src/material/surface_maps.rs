@@ -45,3 +45,8 @@ impl Cutout {
         self.texture.is_none().then_some(share)
     }
 }
+
+crate::element! {
+    /// Lets camera rays pass through the backs of a mesh's triangles, which still block and reflect light.
+    pub struct SingleSided {}
+}

@@ -52,6 +52,12 @@ pub fn pow(base: f32x8, exponent: f32x8) -> f32x8 {
     (positive | exponent.equals(0.0)).keep(exp2(log2(positive.keep(base)) * exponent))
 }
 
+/// The value `share` of the way from one to another.
+#[inline(always)]
+pub fn mix(from: f32x8, to: f32x8, share: f32x8) -> f32x8 {
+    (to - from).mul_add(share, from)
+}
+
 /// The sine and cosine of an angle given in whole turns.
 #[inline(always)]
 pub fn sin_cos_turns(turns: f32x8) -> (f32x8, f32x8) {

@@ -8,11 +8,11 @@ mod transform;
 mod vector;
 
 pub use aabb::Aabb;
-pub use functions::{exp, exp2, log2, pow, sin_cos_turns};
+pub use functions::{exp, exp2, log2, mix, pow, sin_cos_turns};
 pub use ray::{Hit8, Ray8};
-pub use surface::Surface8;
+pub use surface::{Arrival8, Surface8};
 pub use transform::{Transform, Transform8};
-pub use ultraviolet::{Vec2, Vec3};
+pub use ultraviolet::{Vec2, Vec3, Vec4};
 pub(crate) use vector::relative;
 pub use vector::{
     Frame8, any_positive, cross, dot, gather2, gather3, lane3, length, luminance, map3, max_component, normalize,

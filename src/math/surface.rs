@@ -41,6 +41,22 @@ crate::lanes! {
         pub triangle: u32x8,
         /// The weights of that triangle's second and third corner.
         pub weights: Vec2x8,
+        /// Twice that triangle's area, in the world and in texture coordinates. On other shapes only their ratio counts.
+        pub areas: [f32x8; 2],
+        /// The shading normal before any normal or bump map.
+        pub unmapped_normal: Vec3x8,
+        /// What the path that got here is like.
+        pub arrival: Arrival8,
+    }
+}
+
+crate::lanes! {
+    /// What textures and BSDFs may know of eight paths, to save time or noise. Zero is always a valid value.
+    pub struct Arrival8 {
+        /// The width of the ray's cone where it hits, which picks the level of a mipmap.
+        pub footprint: f32x8,
+        /// The path's throughput, so that dispersion need not follow colours that it no longer carries.
+        pub throughput: Vec3x8,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The registry, its formats and a load in progress, each of which holds or is handed another.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -82,6 +82,12 @@ pub trait Format: Send + Sync + 'static {
         false
     }
 
+    /// Whether its files are models, which `raypack batch` pictures when it finds them in a folder. A format whose
+    /// extension other files have too should say no.
+    fn holds_models(&self) -> bool {
+        true
+    }
+
     /// Spawns the file's entities into `loading.world`.
     ///
     /// # Errors
@@ -90,14 +96,35 @@ pub trait Format: Send + Sync + 'static {
 }
 
 /// Choices that change how a file is read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoadOptions {
     /// For formats with several sets of conventions: the set to use, in place of the one that the file suggests.
     pub rules: Option<String>,
-    /// The caller will add light of its own, so a model without any needs none.
+    /// The caller will add light of its own, so a bare model gets none, and no exposure.
     pub lit: bool,
     /// The picture's size, if the caller will override it, so that an automatic camera can frame for it.
     pub size: Option<[u32; 2]>,
+    /// The variant of a model's materials to use.
+    pub variant: Option<String>,
+    /// How to play a model's animations. Without it, models stand still in their default pose.
+    pub playback: Option<Playback>,
+}
+
+/// Which of a model's animations to play, and how fast.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Playback {
+    /// A name, or a number from 0. By default it is the first, with any later ones that move only other things.
+    pub animation: Option<String>,
+    /// Frames to a second.
+    pub fps: f32,
+    /// Whether models that are parts of a scene play too.
+    pub in_parts: bool,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { animation: None, fps: 24.0, in_parts: true }
+    }
 }
 
 /// What loading found out, besides the entities.
@@ -120,6 +147,18 @@ pub struct Loaded {
     /// Where the world's origin is in the file's own coordinates. It is moved to a scene that is far from zero for its
     /// size: see [`to_world`](Self::to_world) and [`to_file`](Self::to_file).
     pub origin: Vec3,
+    /// If the file is a bare model: the direction that it stands along.
+    pub model_up: Option<Vec3>,
+    /// The names of its models' material variants.
+    pub variants: Vec<String>,
+    /// The names of their animations. One without a name has its number.
+    pub animations: Vec<String>,
+    /// How many frames the animations last, if any is playing.
+    pub frames: Option<u32>,
+    /// Whether its camera was placed to frame it.
+    pub(crate) is_framed: bool,
+    /// What this release reads differently from the first, for fingerprints.
+    pub(crate) revised: BTreeSet<&'static str>,
     /// Whether any model has been read around an origin of its own.
     pub(crate) has_far_parts: bool,
     pub(super) readings: HashMap<PathBuf, Reading>,

@@ -56,7 +56,8 @@ impl<'a> Loading<'a> {
         self.depth += 1;
         let outcome = format.load(SceneFile { path, bytes, is_root }, self);
         self.depth -= 1;
-        let is_left_far = is_root && self.loaded.has_far_parts && self.loaded.origin == Default::default();
+        // A bare model is moved when it is framed.
+        let is_left_far = is_root && self.loaded.has_far_parts && self.loaded.model_up.is_none();
         outcome
             .and_then(|()| if is_left_far { self.center_on_meshes() } else { Ok(()) })
             .map_err(|error| error.in_file(path))

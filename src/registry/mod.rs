@@ -13,7 +13,7 @@ mod register;
 mod types;
 
 pub use files::FileResolver;
-pub use interface::{Format, LoadOptions, Loaded, Loading, Registry, SceneFile, SystemResult};
+pub use interface::{Format, LoadOptions, Loaded, Loading, Playback, Registry, SceneFile, SystemResult};
 pub use types::{Kind, Stage, Type};
 
 pub(crate) use finder::Finder;

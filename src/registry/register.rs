@@ -48,8 +48,12 @@ impl Registry {
         self.material_with::<M, Physical>(name)
     }
 
-    pub(super) fn material_with<M: Material, R: Rules<M>>(mut self, name: &'static str) -> Self {
-        self.flatteners.materials.push(flatten::flatten_materials::<M, R>);
+    pub(super) fn material_with<M: Material, R: Rules<M>>(self, name: &'static str) -> Self {
+        self.material_by::<M>(name, flatten::flatten_materials::<M, R>)
+    }
+
+    pub(super) fn material_by<M: Material>(mut self, name: &'static str, system: flatten::System) -> Self {
+        self.flatteners.materials.push(system);
         self.checked::<M>(name, Kind::Material)
     }
 

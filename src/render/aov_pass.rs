@@ -5,7 +5,7 @@ use super::aov::Layer;
 use super::tile::PACKETS;
 use crate::flat::FlatScene;
 use crate::integrator::Context;
-use crate::math::{Hit8, Ray8, to_axes};
+use crate::math::{Arrival8, Hit8, Ray8, to_axes};
 use crate::query::{Schedule, Statistics};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat};
 use crate::transport::RayKind;
@@ -19,22 +19,26 @@ pub(super) struct AovPass {
 impl AovPass {
     /// With `averaged`, adds samples to alpha and to the layers that are averaged. Without, writes the other layers.
     /// `places` gives each packet's place in the tile, and `sums` are the planes after R, G and B.
+    /// `shadows` is the alpha that a shadow catcher adds, if there is one.
     pub fn run(
         &mut self,
         context: &mut Context,
         (layers, averaged): (&[Layer], bool),
         (rays, places): (&[Ray8], impl Iterator<Item = usize>),
+        shadows: &[f32x8],
         sums: &mut [[f32x8; PACKETS]],
     ) {
         let (alpha, sums) = sums.split_at_mut(usize::from(context.settings.transparent));
         let shades = layers.iter().any(|layer| layer.is_averaged() == averaged && layer.shader.is_some());
         context.tracer.trace(RayKind::Camera, rays, &mut self.hits);
-        for ((rays, hits), place) in rays.iter().zip(&self.hits).zip(places) {
+        for (packet, ((rays, hits), place)) in rays.iter().zip(&self.hits).zip(places).enumerate() {
             let (found, mut planes) = (hits.found(), sums.iter_mut());
             if let Some(alpha) = alpha.first_mut().filter(|_| averaged) {
-                alpha[place] += found.keep(splat(1.0));
+                alpha[place] += found.select(splat(1.0), shadows.get(packet).copied().unwrap_or_default());
             }
-            let hit = (shades && found.any()).then(|| context.shader.interact(rays, hits, None, Mask8::NONE));
+            let arrival = || Arrival8 { footprint: context.cone.footprint(rays, hits, splat(0.0)), ..Lanes::ZERO };
+            let hit = (shades && found.any())
+                .then(|| context.shader.interact_after(arrival, (rays, hits), None, Mask8::NONE));
             for layer in layers {
                 let own = planes.by_ref().take(if layer.kind() == AovKind::Number { 1 } else { 3 });
                 if layer.is_averaged() != averaged {

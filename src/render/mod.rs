@@ -6,6 +6,7 @@
 mod adaptive;
 mod aov;
 mod aov_pass;
+mod catcher;
 mod checkpoint;
 mod explain;
 mod exposure;

@@ -94,7 +94,7 @@ impl Renderer<'_> {
 impl Fingerprint {
     /// Records what turns sums into an image.
     pub(crate) fn set_look(&mut self, display: Display, finish: &Finish) {
-        let Display { exposure, white, tonemap, gamma, rounding, key, burn, saturation } = display;
+        let Display { exposure, white, tonemap, gamma, rounding, key, burn, saturation, backdrop } = display;
         self.set("display.exposure", exposure);
         self.set("display.white", white);
         self.set("display.tonemap", tonemap.name());
@@ -103,6 +103,7 @@ impl Fingerprint {
         self.set("display.key", key);
         self.set("display.burn", burn);
         self.set("display.saturation", saturation);
+        self.set_some("display.backdrop", backdrop.map(|color| Self::list(color.as_slice())));
         self.set("keep", finish.layers.join(","));
         self.set("denoise", finish.denoise);
     }
@@ -116,10 +117,13 @@ impl Fingerprint {
         self.get(key)?.parse().ok()
     }
 
+    fn numbers<T: FromStr, const N: usize>(&self, key: &str) -> Option<[T; N]> {
+        self.get(key)?.split(',').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
     /// A [`Record`]'s area, and the reverse of [`set_look`](Self::set_look).
     pub(super) fn look(&self) -> Option<(Rect, Display, Finish)> {
-        let sides: Option<Vec<u16>> = self.get("area")?.split(',').map(|number| number.parse().ok()).collect();
-        let [x, y, width, height] = <[u16; 4]>::try_from(sides?).ok()?.map(u32::from);
+        let [x, y, width, height] = self.numbers::<u16, 4>("area")?.map(u32::from);
         check_size([width, height]).ok()?;
         let display = Display {
             exposure: self.value("display.exposure")?,
@@ -130,6 +134,7 @@ impl Fingerprint {
             key: self.value("display.key")?,
             burn: self.value("display.burn")?,
             saturation: self.value("display.saturation")?,
+            backdrop: self.numbers("display.backdrop").map(<[f32; 3]>::into),
         };
         let layers = self.get("keep")?.split_terminator(',').map(str::to_owned).collect();
         Some((Rect { x, y, width, height }, display, Finish { layers, denoise: self.value("denoise")? }))

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::aov_pass::AovPass;
+use super::catcher::Catcher;
 use super::tile::{BLOCKS, PACKETS, Tile, those};
 use super::{Progress, Renderer, adaptive};
 use crate::integrator::{Context, Running};
@@ -18,6 +19,7 @@ pub(super) struct Worker<'a> {
     pub context: Context<'a>,
     pub camera: CameraRays,
     integrator: Running<'a>,
+    catcher: Option<Box<Catcher<'a>>>,
     aovs: AovPass,
     /// For each packet of camera rays, its sample number and its place in the tile.
     jobs: Vec<(u32, usize)>,
@@ -40,6 +42,7 @@ impl<'a> Worker<'a> {
             context,
             camera: CameraRays { timed: renderer.is_timed(), ..CameraRays::default() },
             integrator: renderer.integrator.start(),
+            catcher: Catcher::new(scene).map(Box::new),
             aovs: AovPass::default(),
             jobs: Vec::new(),
             radiance: Vec::new(),
@@ -105,7 +108,8 @@ impl<'a> Worker<'a> {
         }
         if self.renderer.planes[3..].iter().any(|plane| plane.is_averaged) {
             let packets = (&self.camera.rays[..], jobs.map(|job| job.1));
-            self.aovs.run(&mut self.context, (&self.renderer.layers, true), packets, &mut tile.sums[3..]);
+            let shadows = self.catcher.as_ref().map_or(&[][..], |catcher| &catcher.alpha);
+            self.aovs.run(&mut self.context, (&self.renderer.layers, true), packets, shadows, &mut tile.sums[3..]);
         }
         if samples.start == 0 {
             self.describe_centers(tile, blocks);
@@ -123,6 +127,7 @@ impl<'a> Worker<'a> {
                 &mut self.context,
                 (&self.renderer.layers, false),
                 (&self.camera.rays, places),
+                &[],
                 &mut tile.sums[3..],
             );
         }
@@ -133,6 +138,9 @@ impl<'a> Worker<'a> {
         self.radiance.resize(self.camera.rays.len(), Vec3x8::ZERO);
         self.context.tracer.counts.camera += Ray8::count_live(&self.camera.rays);
         (self.integrator)(&mut self.context, &self.camera, &mut self.radiance);
+        if let Some(catcher) = &mut self.catcher {
+            catcher.shade(&mut self.context, &mut self.integrator, &self.camera, &mut self.radiance);
+        }
         &self.radiance
     }
 }

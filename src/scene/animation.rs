@@ -78,6 +78,7 @@ impl<T: Tween> Keyframes<T> {
     }
 }
 
+type Edit = Arc<dyn Fn(&mut World, Entity, Time) -> Result<()> + Send + Sync>;
 type Track = Arc<dyn Fn(&World, Entity, Time) -> Result<()> + Send + Sync>;
 
 /// Changes its entity's other components at each frame.
@@ -97,6 +98,7 @@ type Track = Arc<dyn Fn(&World, Entity, Time) -> Result<()> + Send + Sync>;
 #[derive(Clone, Default)]
 pub struct Animation {
     tracks: Vec<Track>,
+    edits: Vec<Edit>,
     /// The first and the last frame with a key, if a scene file has told.
     keyed: Option<[f32; 2]>,
 }
@@ -129,6 +131,15 @@ impl Animation {
         self.tracks.push(Arc::new(track));
         self
     }
+
+    /// Adds a change that may add and remove components. Those come before all tracks.
+    pub(crate) fn edit(
+        mut self,
+        edit: impl Fn(&mut World, Entity, Time) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.edits.push(Arc::new(edit));
+        self
+    }
 }
 
 /// The system that runs every [`Animation`].
@@ -136,6 +147,13 @@ impl Animation {
 /// # Errors
 /// If a track's component is missing, or a track fails.
 pub fn animate(world: &mut World, time: Time) -> Result<()> {
+    let animations = world.query_mut::<(Entity, &Animation)>().into_iter();
+    let edits: Vec<_> =
+        animations.flat_map(|(entity, own)| own.edits.iter().map(move |edit| (entity, edit.clone()))).collect();
+    for (entity, edit) in edits {
+        edit(world, entity, time)
+            .map_err(|error| error.context(format!("{} at frame {}", label(world, entity), time.frame)))?;
+    }
     world.query::<(Entity, &Animation)>().iter().try_for_each(|(entity, animation)| animation.run(world, entity, time))
 }
 

@@ -4,12 +4,14 @@
 
 mod animation;
 mod attributes;
+mod deformation;
 mod generated;
 mod hierarchy;
 mod names;
 
 pub use animation::{Animation, Ease, Keyframes, Time, Tween, animate};
 pub use attributes::Attributes;
+pub use deformation::{Deformable, Influences, Joint, MorphTarget, MorphWeights, deform};
 pub use generated::{Generated, Persistent};
 pub use hecs::{Entity, World};
 pub use hierarchy::{GlobalTransform, MAX_NESTING, Parent, propagate_transforms};
@@ -70,6 +72,18 @@ crate::element! {
         pub shadow: bool = true,
         /// Whether reflected, refracted and scattered rays do. An emitter that they miss still gives its light.
         pub bounce: bool = true,
+    }
+}
+
+crate::element! {
+    /// An endless ground that shows only the shadows and the light that fall on it from the scene, over whatever the
+    /// camera sees beyond. It changes no light on the objects.
+    #[derive(Copy, PartialEq)]
+    pub struct ShadowCatcher {
+        /// A point of it.
+        pub point: Vec3 = Vec3::zero(),
+        /// Which way is up from it.
+        pub normal: Vec3 = Vec3::unit_y() => crate::params::rule::direction,
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
-use super::Overrides;
+use super::orbit::{handedness, on_hemisphere, orbiting, turned};
 use super::outputs::last_part;
+use super::{Overrides, Request};
 use crate::Scene;
 use crate::diagnostic::{Error, Result};
-use crate::flat::{FlatScene, View};
-use crate::math::{Transform, Vec3};
+use crate::engine::stage::follow_camera;
+use crate::flat::View;
+use crate::math::Transform;
 
 /// The cameras that `overrides` select, as those change them.
-pub(super) fn select(scene: &Scene, path: &Path, overrides: &Overrides) -> Result<Vec<View>> {
+fn select(scene: &Scene, path: &Path, overrides: &Overrides) -> Result<Vec<View>> {
     let all = scene.flat().views();
     if all.is_empty() {
         return Err(Error::new("the scene has no camera")
@@ -37,13 +39,25 @@ pub(super) fn select(scene: &Scene, path: &Path, overrides: &Overrides) -> Resul
     chosen.into_iter().map(|view| overrides.apply(view.clone(), scene)).collect()
 }
 
-/// Takes a camera to where it is at `frame` of a turntable of `count` frames.
-pub(super) fn turn(view: &mut View, scene: &FlatScene, given_up: Option<Vec3>, [frame, count]: [u32; 2]) {
-    let pivot = view.subject(scene);
-    // The camera's right is level, so the scene's vertical is the axis most like its up.
-    let (up, axes) = (view.transform.vector(Vec3::unit_y()), [Vec3::unit_z(), Vec3::unit_y()]);
-    let level = |axis: &Vec3| view.transform.vector(Vec3::unit_x()).dot(*axis).abs() < 1e-3 && up.dot(*axis) > 0.5;
-    let vertical = given_up.or(axes.into_iter().rfind(level)).unwrap_or(Vec3::unit_y());
-    let turn = Transform::rotation(vertical, 360.0 * (frame % count) as f32 / count as f32);
-    view.transform = Transform::translation(pivot) * turn * Transform::translation(-pivot) * view.transform;
+/// Updates to a frame, and returns the cameras that `request` selects, as it changes them and takes them around.
+pub(super) fn at(scene: &mut Scene, path: &Path, request: &Request, frame: u32) -> Result<Vec<View>> {
+    // Views are all of one moment.
+    scene.time.frame = if request.views.is_some() { 0.0 } else { frame as f32 };
+    scene.update().map_err(|error| error.in_file(path))?;
+    let (mut views, vertical) = (select(scene, path, &request.overrides)?, request.overrides.vertical(&scene.loaded));
+    views.truncate(if request.is_in_batch { 1 } else { usize::MAX });
+    let unswept = views[0].transform;
+    for view in views.iter_mut().filter(|_| request.turntable.or(request.views).is_some()) {
+        let pivot = view.subject(scene.flat());
+        view.transform = match request.views {
+            Some(count) => orbiting(view, pivot, vertical, on_hemisphere([frame, count])) * handedness(view),
+            None => turned(view, pivot, vertical, [frame, request.turntable.unwrap_or(1)]),
+        };
+    }
+    light_for(scene, if request.views.is_some() { &unswept } else { &views[0].transform }).map(|()| views)
+}
+
+/// Brings the lights that follow the camera to this one.
+pub(super) fn light_for(scene: &mut Scene, camera: &Transform) -> Result<()> {
+    if follow_camera(&mut scene.world, camera) { scene.update().map(drop) } else { Ok(()) }
 }

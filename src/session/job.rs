@@ -1,11 +1,10 @@
 //! Rendering one camera at one frame to its files.
 
-use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use super::event::{Listener, unsaved};
-use super::origin::Origin;
-use super::outputs::check_formats;
+use super::origin::{Moment, Origin};
+use super::outputs::{check_formats, check_size};
 use super::plan::{Plan, Target};
 use super::store::{self, format_of, is_piped};
 use super::{Event, finish, passes};
@@ -16,8 +15,7 @@ use crate::flat::View;
 use crate::image::{FileFormat, RowWriter};
 use crate::render::{Ending, Film, Fingerprint, Progress, Record, RenderOptions, Renderer, ShardFile};
 
-const NOTHING_WRITTEN: &str = "stopped; nothing was written";
-pub(super) const MISSING: &str = "there was no image";
+pub(super) const NOTHING_WRITTEN: &str = "stopped; nothing was written";
 
 /// How samples get to the file.
 enum Route {
@@ -44,23 +42,40 @@ impl<'a> Job<'a> {
         (views, frame): (&'a [View], u32),
         origin: &Origin,
     ) -> Result<Vec<Self>> {
-        let (flat, overrides, options) = (scene.flat(), &plan.request.overrides, plan.request.guided_options());
-        let moment = origin.at(&plan.request, scene, frame);
-        let job = |((index, view), target): ((usize, &'a View), Target)| {
-            if plan.shard.is_none() {
-                let changes_display = overrides.exposure.is_some() || overrides.tonemap.is_some();
-                check_formats(&target.files, overrides.transparent, changes_display)?;
-            }
-            let blame = |error: Error| match Renderer::new(flat, view, RenderOptions::default()) {
-                Ok(_) => error.into_usage(),
-                Err(_) => error.in_file(&plan.scene),
-            };
-            let renderer = Renderer::new(flat, view, options.clone()).map_err(blame)?;
-            let mut fingerprint = moment.fingerprint(&renderer, (index, view))?;
-            fingerprint.set_some("shard", plan.shard);
-            Ok(Self { renderer, plan, samples: view.settings.samples, target, fingerprint })
+        let (moment, targets) = (origin.at(&plan.request, scene, frame), plan.targets(scene, views, frame)?);
+        views
+            .iter()
+            .enumerate()
+            .zip(targets)
+            .map(|(camera, target)| Self::new(plan, scene, camera, target, &moment))
+            .collect()
+    }
+
+    /// The job for the camera at `index` among them.
+    pub fn new(
+        plan: &'a Plan,
+        scene: &'a Scene,
+        (index, view): (usize, &'a View),
+        target: Target,
+        moment: &Moment,
+    ) -> Result<Self> {
+        let (flat, overrides) = (scene.flat(), &plan.request.overrides);
+        let blame = |error: Error| match Renderer::new(flat, view, RenderOptions::default()) {
+            Ok(_) => error.into_usage(),
+            Err(_) => error.in_file(&plan.scene),
         };
-        views.iter().enumerate().zip(plan.targets(scene, views, frame)?).map(job).collect()
+        let renderer = Renderer::new(flat, view, plan.request.guided_options()).map_err(blame)?;
+        if plan.shard.is_none() {
+            check_formats(
+                &target.files,
+                overrides.transparent,
+                overrides.exposure.is_some() || overrides.tonemap.is_some(),
+            )?;
+            check_size(&target.files, renderer.size())?;
+        }
+        let mut fingerprint = moment.fingerprint(&renderer, (index, view))?;
+        fingerprint.set_some("shard", plan.shard);
+        Ok(Self { renderer, plan, samples: view.settings.samples, target, fingerprint })
     }
 
     /// What its files say once it is finished.
@@ -71,11 +86,7 @@ impl<'a> Job<'a> {
     /// Why its files are not up to date, if they are not.
     pub fn staleness(&self) -> Option<String> {
         let wanted = self.record();
-        self.plan.results(&self.target).iter().rev().find_map(|file| match store::record_of(file) {
-            Some(record) => record.shortfall(&wanted),
-            None if file.exists() => Some("the file has no record of a render, or has been altered".to_owned()),
-            None => Some(MISSING.to_owned()),
-        })
+        self.plan.results(&self.target).iter().rev().find_map(|file| store::staleness(file, &wanted))
     }
 
     pub fn run(&self, progress: &Progress, tell: Listener) -> Result<()> {
@@ -83,7 +94,7 @@ impl<'a> Job<'a> {
         let lock = self.target.checkpoint.as_deref().map(lock).transpose()?;
         let streams = self.samples == 1 && files.len() == 1 && self.target.checkpoint.is_none();
         let direct =
-            format_of(&files[0]).ok().filter(|format| streams && !format.is_linear() && self.renderer.can_stream());
+            format_of(&files[0]).ok().filter(|format| streams && format.is_streamed() && self.renderer.can_stream());
         let route = match direct {
             Some(format) => Route::Stream(format),
             None => self.film(tell)?,
@@ -128,9 +139,7 @@ impl<'a> Job<'a> {
             _ => {}
         }
         let (aside, record) = (self.aside(), Record { reached: 0, ending: Ending::Unfinished, ..self.record() });
-        store.write((aside.as_ref().unwrap_or(path), &record), tell, |mut file| {
-            new.file().rewind().and_then(|()| io::copy(&mut new.file(), &mut file)).map(drop)
-        })?;
+        store.copy(&new, (aside.as_ref().unwrap_or(path), &record), tell)?;
         Ok(Some(format!("stopped; the rest of the image is black, and it is {}", saved_as(aside))))
     }
 

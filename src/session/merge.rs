@@ -58,7 +58,8 @@ impl Merge {
         self.check_finished(&shards, &mut tell)?;
         let count = shards.len();
         drop(shards);
-        outputs::check_formats(&self.outputs, picture.channel("A").is_some(), false)?;
+        outputs::check_formats(&self.outputs, picture.is_transparent(), false)?;
+        outputs::check_size(&self.outputs, picture.size)?;
 
         picture.display.exposure = self.exposure.unwrap_or(picture.display.exposure);
         picture.display.tonemap = self.tonemap.unwrap_or(picture.display.tonemap);

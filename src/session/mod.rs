@@ -7,13 +7,18 @@ mod finish;
 mod job;
 mod layers;
 mod merge;
+mod movie;
+mod orbit;
 mod origin;
 mod outputs;
 mod overrides;
 mod passes;
+mod pinhole;
 mod plan;
+mod poses;
 mod request;
 mod run;
+mod staging;
 mod store;
 mod tally;
 
@@ -26,7 +31,7 @@ pub use run::Session;
 #[cfg(feature = "cli")]
 pub(crate) use {
     layers::{from_colors, heat},
-    outputs::{check_names, create_folder},
+    outputs::{check_formats, check_names, create_folder},
     plan::prefixed,
     store::is_piped,
 };

@@ -8,6 +8,7 @@ use crate::Scene;
 use crate::diagnostic::Result;
 use crate::flat::View;
 use crate::math::Vec3;
+use crate::params::Choice;
 use crate::render::{Fingerprint, Renderer};
 
 /// What a scene was made from. Where its files are plays no part.
@@ -30,7 +31,7 @@ pub(super) struct Moment<'a> {
 impl Origin {
     /// `is_edited` is whether the world may be other than its files say.
     pub fn new(scene: &Scene, path: &Path, request: &Request, is_edited: bool) -> Self {
-        let (loaded, env, mut files) = (&scene.loaded, request.overrides.env.as_deref(), Fingerprint::default());
+        let (loaded, env, mut files) = (&scene.loaded, request.overrides.env_file(), Fingerprint::default());
         let mut seen: HashSet<_> = env.into_iter().chain([path]).collect();
         let mut assets: Vec<_> = loaded.inputs.iter().filter(|path| seen.insert(path)).collect();
         // The order of loading may change between releases.
@@ -43,6 +44,10 @@ impl Origin {
         files.set_some("scene", digest(path));
         files.set_some("assets", (!assets.is_empty()).then(|| Fingerprint::digest(assets.as_bytes())));
         files.set_some("env", env.and_then(digest));
+        files.set_some("env_name", request.overrides.built_in_env().map(Choice::name));
+        loaded.revised.iter().for_each(|feature| files.set(&format!("revised.{feature}"), 1));
+        // Frames of a model showed its default pose at first.
+        files.set_some("revised.animations", loaded.frames.map(|_| 1));
         files.set_unless("edited", is_edited, false);
         files.set_some("revised.far_models", loaded.has_far_parts.then_some(1));
         Self { files, needs_probe: is_edited || scene.registry.is_extended() }
@@ -55,6 +60,10 @@ impl Origin {
         print.set_some("rules", request.rules.as_ref());
         print.set_unless("frame", frame, 0);
         print.set_some("turntable", request.turntable);
+        print.set_some("views", request.views);
+        print.set_some("variant", request.variant.as_ref());
+        print.set_some("animation", request.animation.as_ref());
+        print.set_some("fps", request.fps.filter(|_| scene.loaded.frames.is_some()));
         // Every override is named, so that a new one does not compile until it has been placed. Those ignored here are settings.
         let Overrides {
             scene_lens,
@@ -63,10 +72,15 @@ impl Origin {
             eye,
             look_at,
             up,
+            orbit,
+            zoom,
             fov,
             aperture,
             focus,
             env: _,
+            env_rotation,
+            env_strength,
+            ground,
             size: _,
             integrator: _,
             max_depth: _,
@@ -78,6 +92,7 @@ impl Origin {
             exposure: _,
             tonemap: _,
             transparent: _,
+            background: _,
         } = &request.overrides;
         print.set_unless("scene_lens", *scene_lens, false);
         let (list, origin) = (|point: Vec3| Fingerprint::list(point.as_slice()), scene.loaded.origin);
@@ -89,7 +104,10 @@ impl Origin {
             );
         }
         print.set_some("up", up.map(list));
-        for (key, number) in [("fov", fov), ("aperture", aperture), ("focus", focus)] {
+        print.set_some("orbit", orbit.map(|angles| Fingerprint::list(&angles)));
+        print.set_unless("ground", *ground, false);
+        let lens = [("zoom", zoom), ("fov", fov), ("aperture", aperture), ("focus", focus)];
+        for (key, number) in lens.into_iter().chain([("env_rotation", env_rotation), ("env_strength", env_strength)]) {
             print.set_some(key, *number);
         }
         let mut names = HashMap::new();

@@ -17,6 +17,8 @@ pub(super) enum Destination {
     /// Wherever the scene's format puts them.
     Default,
     File(PathBuf),
+    /// A name that was made from a model's, in which `#` is only a letter.
+    Exactly(PathBuf),
     Folder(PathBuf),
 }
 
@@ -68,8 +70,9 @@ impl Destination {
             Self::Folder(path.to_owned())
         } else {
             return Err(Error::usage(format!(
-                "the output `{}` must be a folder, or end in .png, .ppm, .exr or .pfm",
-                shown(path)
+                "the output `{}` must be a folder, or end in {}",
+                shown(path),
+                FileFormat::EXTENSIONS
             )));
         })
     }
@@ -98,6 +101,7 @@ impl Destination {
             if several { tagged(&plain, &harmless(&view.name)) } else { plain }
         };
         let path = match (self, named.unwrap_or_else(unnamed)) {
+            (Self::Exactly(path), _) => return vec![path.clone()],
             (Self::File(path), _) => return vec![numbered(path.clone(), frame, sequence)],
             (Self::Folder(folder), path) => folder.join(path.file_name().unwrap_or_default()),
             (Self::Default, path) => path,
@@ -156,15 +160,23 @@ pub(super) fn check_writable(output: &Path, store: &Store) -> Result<()> {
 }
 
 /// Refuses transparency, or changes to the display, if none of these files can show them.
-pub(super) fn check_formats(files: &[PathBuf], transparent: bool, changes_display: bool) -> Result<()> {
+pub(crate) fn check_formats(files: &[PathBuf], transparent: bool, changes_display: bool) -> Result<()> {
     let none = |test: fn(FileFormat) -> bool| !files.iter().filter_map(|file| format_of(file).ok()).any(test);
-    if transparent && none(|format| matches!(format, FileFormat::Png | FileFormat::Exr)) {
-        return Err(Error::usage("--transparent needs PNG or EXR output"));
+    if transparent && none(FileFormat::has_alpha) {
+        return Err(Error::usage("--transparent needs PNG, WebP, GIF or EXR output"));
     }
     if changes_display && none(|format| !format.is_linear()) {
         return Err(Error::usage(
-            "EXR and PFM files hold linear radiance, so --exposure and --tonemap need PNG or PPM output",
+            "EXR and PFM files hold linear radiance, so --exposure and --tonemap need 8-bit output",
         ));
     }
     Ok(())
+}
+
+/// Refuses a picture that is too large for one of these files.
+pub(super) fn check_size(files: &[PathBuf], [width, height]: [u32; 2]) -> Result<()> {
+    let mut limits = files.iter().filter_map(|file| Some((file, format_of(file).ok()?.longest_side())));
+    limits.find(|limit| width.max(height) > limit.1).map_or(Ok(()), |(file, most)| {
+        Err(Error::usage(format!("this format has a limit of {most} pixels a side")).in_file(file))
+    })
 }

@@ -1,18 +1,19 @@
 //! Changes to a scene's cameras and their settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::orbit::{handedness, orbiting};
 use crate::Scene;
-use crate::camera::Perspective;
+use crate::camera::{Perspective, Zoomed};
 use crate::diagnostic::{Error, Result};
+use crate::engine::stage::{BuiltIn, upright};
 use crate::flat::View;
 use crate::image::ToneMap;
-use crate::light::{EnvironmentMap, Sky};
 use crate::math::{Transform, Vec3};
-use crate::params::rule::{not_negative, opening_angle, positive, require};
-use crate::registry::{LoadOptions, Loading};
-use crate::scene::Entity;
+use crate::params::Choice;
+use crate::params::rule::{direction, fraction, not_negative, opening_angle, positive, require};
+use crate::registry::Loaded;
 use crate::settings::{Integrator, PixelFilter, RenderSettings};
 
 /// Samples per pixel when an override brings randomness to a scene that asks for one.
@@ -32,6 +33,10 @@ pub struct Overrides {
     pub look_at: Option<[f64; 3]>,
     /// Which way is up.
     pub up: Option<Vec3>,
+    /// Degrees around the up axis from the front, and above the horizon.
+    pub orbit: Option<[f32; 2]>,
+    /// Shows the middle of the picture this many times as large.
+    pub zoom: Option<f32>,
     /// The vertical angle of view, in degrees.
     pub fov: Option<f32>,
     /// The lens's diameter.
@@ -46,8 +51,14 @@ pub struct Overrides {
     pub max_depth: Option<u32>,
     /// Gives point and directional lights a size.
     pub soft_shadows: bool,
-    /// A latitude-longitude image in place of the scene's environment.
+    /// In place of the scene's environment: a latitude-longitude image, `studio`, `daylight` or `none`.
     pub env: Option<PathBuf>,
+    /// Turns the environment about the up axis, in degrees.
+    pub env_rotation: Option<f32>,
+    /// Multiplies its light.
+    pub env_strength: Option<f32>,
+    /// Adds a shadow catcher under the scene.
+    pub ground: bool,
     /// Holds each indirect contribution to a path to this radiance.
     pub clamp: Option<f32>,
     /// Samples per pixel.
@@ -64,35 +75,51 @@ pub struct Overrides {
     pub tonemap: Option<ToneMap>,
     /// Makes pixels that show no object transparent.
     pub transparent: bool,
+    /// The linear colour of those pixels.
+    pub background: Option<Vec3>,
 }
 
 impl Overrides {
     /// Holds values from code to the limits that flags have.
     pub(super) fn check(&self) -> Result<()> {
+        let finite = |number: &Option<f32>| require(number.is_none_or(f32::is_finite), "a finite number");
         let verdicts = [
             ("fov", opening_angle(&self.fov)),
             ("aperture", not_negative(&self.aperture)),
             ("focus", positive(&self.focus)),
             ("clamp", positive(&self.clamp)),
             ("noise_threshold", positive(&self.noise_threshold)),
-            ("exposure", require(self.exposure.is_none_or(f32::is_finite), "a finite number")),
+            ("zoom", positive(&self.zoom)),
+            ("env_strength", not_negative(&self.env_strength)),
+            ("background", fraction(&self.background)),
+            ("up", self.up.as_ref().map_or(Ok(()), direction)),
+            ("exposure", finite(&self.exposure)),
+            ("env_rotation", finite(&self.env_rotation)),
+            ("orbit", finite(&self.orbit.map(|[azimuth, elevation]| azimuth + elevation))),
         ];
+        if self.orbit.is_some() && self.eye.is_some() {
+            return Err(Error::usage("--orbit and --eye both say where the camera stands"));
+        }
+        if self.transparent && self.background.is_some() {
+            return Err(Error::usage("--background fills what --transparent leaves clear"));
+        }
         verdicts.into_iter().try_for_each(|(name, verdict)| {
             verdict.map_err(|wanted| Error::usage(format!("{name}: expected {wanted}")))
         })
     }
 
-    pub(super) fn replace_environment(&self, scene: &mut Scene, options: &LoadOptions) -> Result<()> {
-        let Some(path) = &self.env else { return Ok(()) };
-        let image = Loading::new(&mut scene.world, &scene.registry, options, &mut scene.loaded).image(path)?;
-        let lit = scene.world.query_mut::<Entity>().with::<hecs::Or<&Sky, &EnvironmentMap>>();
-        for entity in lit.into_iter().collect::<Vec<_>>() {
-            _ = (scene.world.remove_one::<Sky>(entity), scene.world.remove_one::<EnvironmentMap>(entity));
-        }
-        // An image's 1 is white, whatever radiance the scene calls white.
-        let white = scene.world.query_mut::<&RenderSettings>().into_iter().next().map_or(1.0, |own| own.display.white);
-        scene.world.spawn((EnvironmentMap { scale: Vec3::broadcast(white), ..EnvironmentMap::new(image) },));
-        Ok(())
+    /// The environment that `env` names, if it is no file.
+    pub(super) fn built_in_env(&self) -> Option<BuiltIn> {
+        BuiltIn::named(self.env.as_deref()?.to_str()?)
+    }
+
+    pub(crate) fn env_file(&self) -> Option<&Path> {
+        self.env.as_deref().filter(|_| self.built_in_env().is_none())
+    }
+
+    /// The direction that is up, if the user or a model's format says.
+    pub(super) fn vertical(&self, loaded: &Loaded) -> Option<Vec3> {
+        self.up.or(loaded.model_up)
     }
 
     pub(super) fn apply(&self, mut view: View, scene: &Scene) -> Result<View> {
@@ -103,19 +130,31 @@ impl Overrides {
 
     fn place(&self, view: &mut View, scene: &Scene) -> Result<()> {
         let [eye, look_at] = [self.eye, self.look_at].map(|point| point.map(|point| scene.loaded.to_world(point)));
-        if eye.or(look_at).or(self.up).is_some() {
+        // Framing has heeded `up` and `orbit` already.
+        let turns = !scene.loaded.is_framed && (self.up.is_some() || self.orbit.is_some());
+        if eye.or(look_at).is_some() || turns {
             let (eye, target) =
                 (eye.unwrap_or(view.transform.translation), look_at.unwrap_or_else(|| view.subject(scene.flat())));
             view.target = Some(target);
-            let upright = (eye != target && self.up.is_none()).then(|| Transform::looking_at(eye, target));
-            let placed = upright.or_else(|| Transform::looking_along(eye, target - eye, self.up?));
-            let handedness = Transform::scaling([if view.transform.mirrors() { -1.0 } else { 1.0 }, 1.0, 1.0]);
+            let vertical = self.vertical(&scene.loaded);
+            let placed = match (self.orbit, self.up) {
+                (Some(orbit), _) => Some(orbiting(view, target, vertical, orbit)),
+                (None, Some(up)) => Transform::looking_along(eye, target - eye, up),
+                (None, None) => (eye != target).then(|| {
+                    let upright = upright(vertical.unwrap_or(Vec3::unit_y()));
+                    let level = Transform::looking_at(Vec3::zero(), upright.linear.transposed() * (target - eye));
+                    Transform { translation: eye, ..upright * level }
+                }),
+            };
             view.transform = placed.ok_or_else(|| {
                 Error::usage("--look-at must differ from --eye, and --up must not lie along the view")
-            })? * handedness;
+            })? * handedness(view);
         }
         if let Some(fov) = self.fov {
             view.camera = Arc::new(Perspective::new(fov));
+        }
+        if let Some(factor) = self.zoom {
+            view.camera = Arc::new(Zoomed { camera: view.camera.clone(), factor });
         }
         Ok(())
     }
@@ -151,6 +190,7 @@ impl Overrides {
         let turns_random = becomes_path
             || self.soft_shadows
             || self.env.is_some()
+            || self.ground
             || blurs
             || self.integrator.is_some_and(|own| !own.is_built_in());
         settings.samples = self.spp.unwrap_or(if turns_random && settings.samples == 1 {
@@ -170,7 +210,8 @@ impl Overrides {
             settings.background = 0.0.into();
         }
         settings.soft_shadows |= self.soft_shadows;
-        settings.transparent |= self.transparent;
+        settings.display.backdrop = self.background.or(settings.display.backdrop.filter(|_| !self.transparent));
+        settings.transparent |= self.transparent || self.background.is_some();
         if self.clamp.is_some() && settings.integrator != Integrator::Path {
             return Err(Error::usage("--clamp applies only to path tracing; add --integrator path"));
         }

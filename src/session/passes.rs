@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::Request;
+use super::{Request, finish};
+use crate::diagnostic::Result;
+use crate::flat::{FlatScene, View};
+use crate::image::Picture;
 use crate::render::{Film, Progress, Renderer};
 
 /// Threads idle at the end of each pass, so passes last at least about this long.
@@ -52,6 +55,15 @@ pub(super) fn run(
         renderer.expose_until(film, current.goal.min(samples), progress, Some(pause));
         current.spent += began.elapsed();
     }
+}
+
+/// Renders into memory. It keeps to the time limit and denoises.
+pub(super) fn picture(scene: &FlatScene, view: &View, request: &Request, progress: &Progress) -> Result<Picture> {
+    let (renderer, finish) = (Renderer::new(scene, view, request.guided_options())?, request.finish());
+    let mut film = renderer.check_memory().map(|()| renderer.film())?;
+    run(&renderer, (&mut film, view.settings.samples), request, progress, |_| {});
+    let mut picture = film.picture();
+    finish::denoise(&mut picture, &finish, progress).map(|()| finish::without_guides(picture, &finish))
 }
 
 /// Bringing all pixels to one number of samples. Saving may interrupt it.

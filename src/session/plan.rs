@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::outputs::{self, Destination, harmless, numbered};
+use super::pinhole::Pinhole;
 use super::store::{Store, is_piped, unfinished_name};
 use super::{Request, layers};
 use crate::Scene;
@@ -38,7 +39,10 @@ pub(crate) fn prefixed(prefix: &Path, index: usize, shard: impl std::fmt::Displa
 
 impl Plan {
     pub fn new(request: &Request, scene: &Path, loaded: &Loaded) -> Result<Self> {
-        let destination = Destination::new(request.output.as_deref(), loaded)?;
+        let destination = match &request.output {
+            Some(path) if request.is_in_batch => Destination::Exactly(path.clone()),
+            output => Destination::new(output.as_deref(), loaded)?,
+        };
         let shard = request.shard.filter(|_| !request.has_several_frames());
         if let (Destination::File(path), Some(_), None) = (&destination, shard, &request.shard_prefix)
             && FileFormat::of(path) != Some(FileFormat::Exr)
@@ -56,7 +60,17 @@ impl Plan {
                 "-o - writes one PNG, so it cannot go with frames, shards, --aov or --skip-existing",
             ));
         }
-        let chosen = named.into_iter().chain(&request.checkpoint).cloned().collect();
+        let has_extras = request.shard.is_some() || request.checkpoint.is_some() || request.poses.is_some();
+        if request.movie().is_some() && (has_extras || !request.options.aovs.is_empty()) {
+            let error = Error::usage("an animated GIF is made in one go, with no shards, checkpoint, poses or layers");
+            return Err(error.help("for a file to each frame, put #### in the name"));
+        }
+        if request.poses.is_some() && (shard.is_some() || named.is_some_and(|path| is_piped(path))) {
+            return Err(Error::usage(
+                "--poses names each image's file, so it cannot go with -o - or with shards of one image",
+            ));
+        }
+        let chosen = named.into_iter().chain(&request.checkpoint).chain(&request.poses).cloned().collect();
         let store = Store { chosen, conventional: loaded.default_output.clone(), skips };
         Ok(Self {
             request: request.clone(),
@@ -119,7 +133,8 @@ impl Plan {
         let folder =
             self.destination.folder(self.request.is_sequence()).filter(|own| !Path::new(".").join(own).is_dir());
         folder.filter(|_| may_create).map_or(Ok(()), outputs::create_folder)?;
-        let (mut all, mut spare) = (Vec::new(), Vec::new());
+        let (mut all, mut spare) = (Vec::from_iter(self.request.poses.clone()), Vec::new());
+        views.iter().filter(|_| self.request.poses.is_some()).try_for_each(|view| Pinhole::of(view).map(drop))?;
         for frame in self.frames() {
             for target in self.targets(scene, views, frame)? {
                 spare.push(unfinished_name(&target.files[0]));

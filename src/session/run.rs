@@ -4,18 +4,19 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::event::{Listener, unsaved};
-use super::job::{Job, MISSING};
+use super::job::Job;
 use super::origin::Origin;
 use super::plan::Plan;
+use super::poses::Poses;
 use super::tally::Tally;
-use super::{Event, Request, cameras, finish, passes};
+use super::{Event, Request, cameras, movie, passes, staging};
 use crate::Scene;
 use crate::diagnostic::{Error, Result};
 use crate::flat::View;
 use crate::image::Picture;
 use crate::math::Vec3;
-use crate::registry::{LoadOptions, Registry};
-use crate::render::{Progress, Renderer};
+use crate::registry::Registry;
+use crate::render::Progress;
 
 /// A scene and a job to do with it.
 ///
@@ -33,7 +34,8 @@ pub struct Session {
     pub(crate) scene: Scene,
     /// Whether the scene may be other than its files say.
     is_edited: bool,
-    /// The job. Changes to `rules` and `overrides.env` take a new [`load`](Self::load).
+    /// The job. Changes to what is read, to the environment and to what a bare model is framed and lit for take a new
+    /// [`load`](Self::load).
     pub request: Request,
     path: PathBuf,
 }
@@ -76,14 +78,23 @@ impl Session {
     /// If a file is not valid, or the request makes no sense for it.
     pub fn load(&mut self) -> Result<()> {
         self.request.check()?;
-        let Request { rules, overrides, .. } = &self.request;
-        let options = LoadOptions { rules: rules.clone(), lit: overrides.env.is_some(), size: overrides.size };
-        self.scene.open(&self.path, &options)?;
-        self.is_edited = false;
-        if rules.is_some() && !self.scene.loaded.used_rules {
+        let (request, path, options) = (&self.request, &self.path, self.request.load_options());
+        self.scene.replace_world(
+            path,
+            &options,
+            |loading| loading.load(path),
+            |scene| staging::stage(scene, path, request),
+        )?;
+        (self.is_edited, self.request.animation_frames) = (false, self.scene.loaded.frames);
+        if self.request.rules.is_some() && !self.scene.loaded.used_rules {
             return Err(Error::usage("--rules applies only to scenes in the line-based text format"));
         }
-        overrides.replace_environment(&mut self.scene, &options)
+        if self.request.fps.is_some() && self.scene.loaded.frames.is_none() && self.request.movie().is_none() {
+            return Err(Error::usage(
+                "--fps needs a model's animation, with --animation or --frames, or an animated GIF",
+            ));
+        }
+        Ok(())
     }
 
     /// Runs the systems for a frame, and flattens the scene.
@@ -99,12 +110,7 @@ impl Session {
 
     /// Updates to a frame, and returns the cameras that the request selects, with its overrides and its turntable.
     pub fn views(&mut self, frame: u32) -> Result<Vec<View>> {
-        self.update(frame)?;
-        let mut views = cameras::select(&self.scene, &self.path, &self.request.overrides)?;
-        for (view, count) in views.iter_mut().filter_map(|view| Some((view, self.request.turntable?))) {
-            cameras::turn(view, self.scene.flat(), self.request.overrides.up, [frame, count]);
-        }
-        Ok(views)
+        cameras::at(&mut self.scene, &self.path, &self.request, frame)
     }
 
     /// A black picture is the right one for a scene without light, but seldom what was meant.
@@ -124,12 +130,8 @@ impl Session {
     /// no file, checkpoint or shard.
     pub fn picture(&mut self, frame: u32, progress: &Progress) -> Result<Picture> {
         self.request.check()?;
-        let (view, finish) = (self.views(frame)?.swap_remove(0), self.request.finish());
-        let renderer = Renderer::new(self.scene.flat(), &view, self.request.guided_options())?;
-        let mut film = renderer.check_memory().map(|()| renderer.film())?;
-        passes::run(&renderer, (&mut film, view.settings.samples), &self.request, progress, |_| {});
-        let mut picture = film.picture();
-        finish::denoise(&mut picture, &finish, progress).map(|()| finish::without_guides(picture, &finish))
+        let view = self.views(frame)?.swap_remove(0);
+        passes::picture(self.scene.flat(), &view, &self.request, progress)
     }
 
     /// Renders every frame and camera of the request to its files. If `progress` is cancelled, it saves what there is
@@ -144,19 +146,39 @@ impl Session {
         self.check_keyframes(&self.request.frame_numbers())?;
         let (origin, mut tally) = (self.origin(), Tally::default());
         tell(Event::StageEnded("load"));
+        if let Some(file) = plan.request.movie() {
+            return movie::render(&mut self.scene, (&plan, &origin), file, progress, tell);
+        }
         for (index, frame) in plan.frames().enumerate().take_while(|_| !progress.is_cancelled()) {
             let views = self.views(frame)?;
             tell(Event::StageEnded("flatten"));
-            let jobs = Job::all(&plan, &self.scene, (&views, frame), &origin)?;
             if index == 0 {
-                unsaved(tell, |_| plan.check((&self.scene, &views), true, progress))?;
+                // Mistakes with any camera show before the first is rendered.
+                (views.len() > 1).then(|| Job::all(&plan, &self.scene, (&views, frame), &origin)).transpose()?;
                 self.darkness_warning(&views).inspect(|warning| tell(Event::Warning(warning)));
             }
-            for job in jobs.iter().take_while(|_| !progress.is_cancelled()) {
-                if !(plan.store.skips && is_up_to_date(job, &mut tally, tell)) {
+            let targets = plan.targets(&self.scene, &views, frame)?.into_iter();
+            for (camera, target) in targets.enumerate().take_while(|_| !progress.is_cancelled()) {
+                if camera > 0 && self.request.views.is_none() {
+                    cameras::light_for(&mut self.scene, &views[camera].transform)?;
+                }
+                let moment = origin.at(&plan.request, &self.scene, frame);
+                let job = Job::new(&plan, &self.scene, (camera, &views[camera]), target, &moment)?;
+                if (index, camera) == (0, 0) {
+                    unsaved(tell, |_| plan.check((&self.scene, &views), true, progress))?;
+                }
+                if !(plan.store.skips && tally.skips(&job.target.files[0], job.staleness(), tell)) {
                     job.run(progress, tell)?;
                 }
             }
+        }
+        if let Some(file) = plan.request.poses.as_deref().filter(|_| !progress.is_cancelled()) {
+            let mut poses = Poses::default();
+            for frame in plan.request.frame_numbers() {
+                let views = self.views(frame)?;
+                poses.add(&plan, &self.scene, &views, frame)?;
+            }
+            unsaved(tell, |_| poses.write(file))?;
         }
         if plan.store.skips {
             tell(Event::Summary(&tally.summary()));
@@ -190,16 +212,4 @@ pub(crate) struct Rehearsal {
     pub images: Vec<(Vec<(PathBuf, bool)>, String)>,
     /// The first camera's fingerprint.
     pub sums: String,
-}
-
-fn is_up_to_date(job: &Job, tally: &mut Tally, tell: Listener) -> bool {
-    let (file, reason) = (&job.target.files[0], job.staleness());
-    match reason.as_deref() {
-        None => tell(Event::Note(file, "skipped, since it is up to date")),
-        Some(MISSING) => {}
-        Some(reason) => tell(Event::Note(file, &format!("rendering it again, since {reason}"))),
-    }
-    let is_up_to_date = reason.is_none();
-    tally.add(reason);
-    is_up_to_date
 }

@@ -25,6 +25,17 @@ pub(super) fn record_of(path: &Path) -> Option<Record> {
     Record::parse(&seal::note_of(path)?)
 }
 
+pub(super) const MISSING: &str = "there was no image";
+
+/// Why the file at `path` cannot stand for the one that is `wanted`, if it cannot.
+pub(super) fn staleness(path: &Path, wanted: &Record) -> Option<String> {
+    match record_of(path) {
+        Some(record) => record.shortfall(wanted),
+        None if path.exists() => Some("the file has no record of a render, or has been altered".to_owned()),
+        None => Some(MISSING.to_owned()),
+    }
+}
+
 fn exists(path: &Path) -> bool {
     !is_piped(path) && path.symlink_metadata().is_ok()
 }
@@ -138,6 +149,13 @@ impl Store {
         let new = self.begin(path)?;
         write(new.file()).map_err(|cause| cannot_write(path, &cause))?;
         self.commit(new, path, record, tell)
+    }
+
+    /// Writes what has been begun for one name under another.
+    pub fn copy(&self, begun: &StandIn, target: (&Path, &Record), tell: Listener) -> Result<()> {
+        self.write(target, tell, |mut file| {
+            begun.file().rewind().and_then(|()| io::copy(&mut begun.file(), &mut file)).map(drop)
+        })
     }
 
     pub fn save(&self, picture: &Picture, (path, record): (&Path, &Record), tell: Listener) -> Result<()> {

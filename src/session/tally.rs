@@ -1,6 +1,11 @@
 //! Counting the images that were skipped, and why the others were not.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::Event;
+use super::event::Listener;
+use super::store::MISSING;
 
 /// How many reasons are spelt out. Each image's own has been told already.
 const MOST_REASONS: usize = 5;
@@ -12,9 +17,16 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Counts an image that was rendered for a reason, or skipped.
-    pub fn add(&mut self, reason: Option<String>) {
+    /// Counts an image that has a `reason` to be rendered, or has none and is skipped, and says which.
+    pub fn skips(&mut self, file: &Path, reason: Option<String>, tell: Listener) -> bool {
+        match reason.as_deref() {
+            None => tell(Event::Note(file, "skipped, since it is up to date")),
+            Some(MISSING) => {}
+            Some(reason) => tell(Event::Note(file, &format!("rendering it again, since {reason}"))),
+        }
+        let skips = reason.is_none();
         *reason.map_or(&mut self.skipped, |reason| self.reasons.entry(reason).or_default()) += 1;
+        skips
     }
 
     pub fn summary(&self) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Attribute, VertexValues};
 use crate::diagnostic::Result;
-use crate::math::{Aabb, Transform, Vec2, Vec3};
+use crate::math::{Aabb, Transform, Vec2, Vec3, Vec4};
 use crate::params::{Param, Resolver, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +13,7 @@ struct Parts {
     positions: Attribute<Vec3>,
     normals: Option<Attribute<Vec3>>,
     uvs: Option<Attribute<Vec2>>,
+    tangents: Option<Attribute<Vec4>>,
     colors: Option<Attribute<Vec3>>,
     attributes: BTreeMap<String, VertexValues>,
     origin: Vec3,
@@ -63,6 +64,7 @@ impl Mesh {
             positions: positions.checked("vertex", count)?,
             normals: None,
             uvs: None,
+            tangents: None,
             colors: None,
             attributes: BTreeMap::new(),
             origin: Vec3::zero(),
@@ -78,6 +80,7 @@ impl Mesh {
             positions,
             normals: None,
             uvs: Some(Attribute { values: uvs, indices }),
+            tangents: None,
             colors: None,
             attributes: BTreeMap::new(),
             origin: Vec3::zero(),
@@ -92,7 +95,7 @@ impl Mesh {
     /// Adds shading normals. Triangles whose normals are zero stay flat.
     ///
     /// # Errors
-    /// This and the next three fail if the indices do not fit the mesh or the values.
+    /// This and the next four fail if the indices do not fit the mesh or the values.
     pub fn with_normals(mut self, normals: Attribute<Vec3>) -> Result<Self> {
         Arc::make_mut(&mut self.0).normals = Some(normals.checked("normal", self.triangle_count())?);
         Ok(self)
@@ -101,6 +104,14 @@ impl Mesh {
     /// Adds texture coordinates, with v = 0 at an image's top.
     pub fn with_uvs(mut self, uvs: Attribute<Vec2>) -> Result<Self> {
         Arc::make_mut(&mut self.0).uvs = Some(uvs.checked("texture coordinate", self.triangle_count())?);
+        Ok(self)
+    }
+
+    /// Adds the frames that normal maps and anisotropy are laid out in, as glTF has them: a direction T along which u
+    /// grows, and a sign by which normal × T points up the image. Triangles whose T is zero keep the frame of their
+    /// texture coordinates.
+    pub fn with_tangents(mut self, tangents: Attribute<Vec4>) -> Result<Self> {
+        Arc::make_mut(&mut self.0).tangents = Some(tangents.checked("tangent", self.triangle_count())?);
         Ok(self)
     }
 
@@ -209,6 +220,16 @@ impl Mesh {
         Arc::make_mut(&mut Arc::make_mut(&mut self.0).positions.values).as_mut_slice()
     }
 
+    /// The normals, for turning.
+    pub(crate) fn normals_mut(&mut self) -> Option<&mut [Vec3]> {
+        Some(Arc::make_mut(&mut Arc::make_mut(&mut self.0).normals.as_mut()?.values).as_mut_slice())
+    }
+
+    /// The tangents, for turning.
+    pub(crate) fn tangents_mut(&mut self) -> Option<&mut [Vec4]> {
+        Some(Arc::make_mut(&mut Arc::make_mut(&mut self.0).tangents.as_mut()?.values).as_mut_slice())
+    }
+
     /// The shading normals, if any.
     #[inline(always)]
     pub fn normals(&self) -> Option<&Attribute<Vec3>> {
@@ -219,6 +240,12 @@ impl Mesh {
     #[inline(always)]
     pub fn uvs(&self) -> Option<&Attribute<Vec2>> {
         self.0.uvs.as_ref()
+    }
+
+    /// The tangents, if any.
+    #[inline(always)]
+    pub fn tangents(&self) -> Option<&Attribute<Vec4>> {
+        self.0.tangents.as_ref()
     }
 
     /// The vertex colours, if any.

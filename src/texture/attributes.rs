@@ -44,6 +44,12 @@ impl AttributeRef {
 
     /// The values at eight points. A number is in all three components, and objects without the attribute have 0.
     pub fn at(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {
+        let [a, b, c] = self.corners(surface, on);
+        a + (b - a) * surface.weights.x + (c - a) * surface.weights.y
+    }
+
+    /// The values at the corners of the points' triangles.
+    pub(super) fn corners(&self, surface: &Surface8, on: Mask8) -> [Vec3x8; 3] {
         let holders = self.holders.as_deref().unwrap_or_default();
         let mut corners = [[Vec3::zero(); 3]; 8];
         for (entity, lanes) in on.groups(surface.entity) {
@@ -55,8 +61,7 @@ impl AttributeRef {
                 };
             }
         }
-        let [a, b, c] = [0, 1, 2].map(|corner| gather3(|lane| corners[lane][corner]));
-        a + (b - a) * surface.weights.x + (c - a) * surface.weights.y
+        [0, 1, 2].map(|corner| gather3(|lane| corners[lane][corner]))
     }
 }
 

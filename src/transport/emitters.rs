@@ -25,7 +25,10 @@ pub(super) fn emission(scene: &FlatScene, surface: &Surface8) -> Option<Vec3x8> 
 
 fn emission_of(scene: &FlatScene, emitting: Mask8, rows: u32x8, surface: &Surface8) -> Vec3x8 {
     let Emission8 { mut radiance, two_sided, .. } = scene.lights.emissions.gather(rows);
-    radiance.apply(surface, &scene.textures);
+    if radiance.textures(emitting, &scene.textures).next().is_some() {
+        // Sampling a light reads its texture at full size, and MIS needs the two to agree.
+        radiance.apply(&Surface8 { arrival: Lanes::ZERO, ..*surface }, &scene.textures);
+    }
     (emitting & (two_sided | dot(surface.face_normal, surface.to_viewer).gt(0.0))).keep(radiance.color)
 }
 

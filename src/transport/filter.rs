@@ -24,6 +24,8 @@ pub(crate) struct HitFilter<'a> {
     rays: &'a [Ray8],
     /// One of the [`RayBits`].
     kind: u32,
+    /// Whether rays pass through the backs of single-sided meshes.
+    pub culls_backs: bool,
     /// For each ray, an object that it passes through; empty if there are none.
     pub ignored: &'a [u32x8],
     /// For each ray, unless empty: how far it gets before it passes an object that only one of shadow and bounce rays do.
@@ -32,7 +34,7 @@ pub(crate) struct HitFilter<'a> {
 
 impl<'a> HitFilter<'a> {
     pub fn new(scene: &'a FlatScene, rays: &'a [Ray8], kind: u32) -> Self {
-        Self { scene, rays, kind, ignored: &[], unmatched: &mut [] }
+        Self { scene, rays, kind, culls_backs: false, ignored: &[], unmatched: &mut [] }
     }
 
     pub fn if_needed(&mut self) -> Option<&mut dyn Hooks> {
@@ -41,7 +43,7 @@ impl<'a> HitFilter<'a> {
 
     /// Whether filtering would change anything.
     pub fn is_needed(&self) -> bool {
-        self.scene.materials.cutouts.is_used() || self.hides() || !self.ignored.is_empty()
+        self.scene.materials.cutouts.is_used() || self.hides() || self.culls_backs || !self.ignored.is_empty()
     }
 
     fn hides(&self) -> bool {
@@ -58,6 +60,13 @@ impl<'a> HitFilter<'a> {
         }
         if self.scene.materials.cutouts.is_used() {
             solid &= !self.cut_away(candidates, geometry.objects.field(objects, |object| object.material), solid);
+        }
+        if self.culls_backs && solid.any() {
+            let directions = crate::math::gather3(|lane| {
+                let ray = rays.as_array_ref()[lane] as usize;
+                crate::math::lane3(&self.rays[ray / 8].direction, ray % 8)
+            });
+            solid &= !geometry.hidden_backs(&candidates.hit, directions, solid);
         }
         if self.hides() {
             let hidden_from = geometry.objects.field(objects, |object| object.hidden_from);

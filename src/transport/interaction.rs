@@ -5,7 +5,7 @@ use super::{Bsdf8, Transport, emitters, surface_maps};
 use crate::flat::FlatScene;
 use crate::geometry::Plane8;
 use crate::light::Incident8;
-use crate::math::{Hit8, Ray8, Surface8, dot};
+use crate::math::{Arrival8, Hit8, Ray8, Surface8, dot};
 use crate::medium::Interior8;
 use crate::settings::RenderSettings;
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, clamp, f32x8, splat, u32x8};
@@ -96,6 +96,18 @@ impl<'a> Shader<'a> {
         within: Option<Within>,
         last_bounce: Mask8,
     ) -> &Interaction8<'a> {
+        self.interact_after(|| Arrival8::ZERO, (rays, hits), within, last_bounce)
+    }
+
+    /// As [`interact`](Self::interact), for paths of which more is known. `arrival` is asked only if something can use it.
+    #[inline(always)]
+    pub fn interact_after(
+        &mut self,
+        arrival: impl FnOnce() -> Arrival8,
+        (rays, hits): (&Ray8, &Hit8),
+        within: Option<Within>,
+        last_bounce: Mask8,
+    ) -> &Interaction8<'a> {
         let (scene, own) = (self.last.scene, &mut self.last);
         (own.time, own.surface.last_bounce) = (rays.time, last_bounce);
         let again = (hits.primitive.equals(self.last_hits[0]) & hits.instance.equals(self.last_hits[1])).all();
@@ -109,6 +121,9 @@ impl<'a> Shader<'a> {
         self.last_hits = [hits.primitive, hits.instance];
         self.last_planes = scene.geometry.describe(rays, hits, self.maps, &mut own.surface);
         let materials = scene.geometry.objects.field(own.surface.object, |object| object.material);
+        if self.maps {
+            (own.surface.arrival, own.surface.unmapped_normal) = (arrival(), own.surface.normal);
+        }
         let mut tilted = Mask8::NONE;
         if scene.materials.tilt_normals() {
             tilted = surface_maps::tilt_normals(scene, materials, &mut own.surface);

@@ -2,7 +2,7 @@
 
 use super::emitters::{emitters, mean_emission_at};
 use crate::flat::{Emission8, FlatScene, Lights, Source, TexturedLight8};
-use crate::light::{Incident8, LightGroup, TriangleEmitters};
+use crate::light::{Incident8, LightGroup, LightRange, TriangleEmitters};
 use crate::math::{Hit8, Ray8, Surface8, any_positive};
 use crate::sampling::{Distribution, derive};
 use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, f32x8, splat, u32x8};
@@ -157,6 +157,10 @@ fn sample_lights(
             Incident8 { source: incident.source + shift, ..incident }
         }
     };
+    if scene.lights.inverse_ranges.is_used() {
+        let inverse = scene.lights.inverse_ranges.gather(lights);
+        incident.light *= LightRange::window(inverse.gt(0.0).keep(incident.distance * inverse));
+    }
     if scene.lights.unseen.is_used() {
         incident.density = (!scene.lights.unseen.gather(lights)).keep(incident.density);
     }

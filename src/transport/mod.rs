@@ -3,6 +3,7 @@
 
 mod bsdf;
 mod camera_rays;
+mod cone;
 mod crossings;
 mod emitters;
 mod filter;
@@ -16,6 +17,7 @@ mod tracer;
 
 pub use bsdf::{Bsdf8, BsdfSample8, Transport};
 pub use camera_rays::{CameraRays, FIRST_FREE_DIMENSION, background};
+pub use cone::Cone;
 pub use interaction::{Interaction8, Shader, Within};
 pub use light_sampler::{LightSampler, power_heuristic};
 pub use media::Media;

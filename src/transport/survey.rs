@@ -3,10 +3,10 @@
 
 use super::{RayKind, Shader, Shadows, Tracer, Transport, sample_source};
 use crate::flat::{FlatScene, Source, View};
-use crate::math::{Ray8, any_positive, luminance, normalize};
+use crate::math::{Ray8, any_positive, luminance};
 use crate::query::Schedule;
 use crate::sampling::{Distribution, Sampler8};
-use crate::simd::{Compare, LANE_NUMBERS, Lanes, Mask8, Vec2x8, f32x8, splat, u32x8};
+use crate::simd::{Compare, LANE_NUMBERS, Mask8, Vec2x8, f32x8, splat, u32x8};
 
 /// With more sources than this, so few points would say little about any of them.
 const MOST_SOURCES: usize = 1024;
@@ -92,13 +92,7 @@ fn survey(scene: &FlatScene, view: &View, sources: &[(&Source, usize)]) -> Vec<f
 
 /// Rays spread over the picture, with no lens or motion.
 fn camera_rays(view: &View, samplers: &[Sampler8]) -> Vec<Ray8> {
-    let ([width, height], to_world) = (view.settings.size.map(|side| side as f32), view.transform.wide());
+    let [width, height] = view.settings.size.map(|side| side as f32);
     let on_film = |point: Vec2x8| Vec2x8::new((point.x * 2.0 - 1.0) * (width / height), point.y * 2.0 - 1.0);
-    let film: Vec<_> = samplers.iter().map(|sampler| on_film(sampler.pair(0))).collect();
-    let mut rays = vec![Ray8::ZERO; film.len()];
-    view.camera.rays(&film, &mut rays);
-    for rays in &mut rays {
-        (rays.origin, rays.direction) = (to_world.point(rays.origin), normalize(to_world.vector(rays.direction)));
-    }
-    rays
+    samplers.iter().map(|sampler| view.rays_through(on_film(sampler.pair(0)))).collect()
 }

@@ -8,7 +8,7 @@ use crate::geometry::RayBits;
 use crate::math::{Hit8, Ray8};
 use crate::query::Schedule;
 use crate::settings::RenderSettings;
-use crate::simd::{f32x8, splat};
+use crate::simd::{Lanes, f32x8, splat};
 
 /// How many rays were traced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,5 +97,28 @@ impl<'a> Tracer<'a> {
         let mut filter = HitFilter::new(self.scene, rays, kind.bit());
         filter.unmatched = unmatched;
         self.scene.closest_hits(rays, hits, self.schedule(kind == RayKind::Scattered), filter.if_needed());
+        if kind == RayKind::Camera && self.scene.geometry.objects.hidden_from & RayBits::CAMERA_BEHIND != 0 {
+            self.pass_backs(rays, hits);
+        }
+    }
+
+    /// Traces again the camera rays that have met the back of a single-sided mesh. They are few, and filtering all rays'
+    /// hits would cost more.
+    fn pass_backs(&self, rays: &[Ray8], hits: &mut [Hit8]) {
+        let stopped = |(packet, (rays, hits)): (usize, (&Ray8, &Hit8))| {
+            let found = Some(hits.found()).filter(|found| found.any())?;
+            let live = self.scene.geometry.hidden_backs(hits, rays.direction, found);
+            live.any().then_some((packet, Ray8 { live, ..*rays }))
+        };
+        let (packets, again): (Vec<_>, Vec<_>) = rays.iter().zip(&*hits).enumerate().filter_map(stopped).unzip();
+        if again.is_empty() {
+            return;
+        }
+        let (mut filter, mut found) = (HitFilter::new(self.scene, &again, RayBits::CAMERA), Vec::new());
+        filter.culls_backs = true;
+        self.scene.closest_hits(&again, &mut found, self.schedule(true), filter.if_needed());
+        for ((packet, rays), found) in packets.into_iter().zip(&again).zip(&found) {
+            hits[packet].assign_where(rays.live, found);
+        }
     }
 }

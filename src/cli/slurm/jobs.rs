@@ -18,7 +18,8 @@ pub(super) struct Survey {
     /// Where scripts, logs, shards and checkpoints go.
     pub folder: PathBuf,
     /// The start of the checkpoints' names. A changed scene gets others, and so starts afresh instead of failing.
-    pub checkpoints: PathBuf,
+    /// A batch has none.
+    pub checkpoints: Option<PathBuf>,
     pub time_limited: bool,
 }
 
@@ -36,9 +37,14 @@ fn start_script() -> Result<Script> {
 impl Survey {
     pub(super) fn render_script(&self, tasks: u32, arguments: &[OsString]) -> Result<Script> {
         let mut script = start_script()?;
+        let Some(checkpoints) = &self.checkpoints else {
+            script.line(r#"exec "$raypack" batch --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(tasks.to_string());
+            script.words(&arguments[1..]);
+            return Ok(script);
+        };
         // With `exec`, Slurm's SIGTERM reaches the renderer, and its grace period lasts until the checkpoint is saved.
         script.line(r#"exec "$raypack" render --shard "$SLURM_ARRAY_TASK_ID"/"#).glued(tasks.to_string());
-        script.code(" --checkpoint").word(&self.checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
+        script.code(" --checkpoint").word(checkpoints).code(r#""$SLURM_ARRAY_TASK_ID""#);
         if !self.images.is_empty() {
             script.code(" --shard-prefix").word(self.folder.join(SHARDS));
         }

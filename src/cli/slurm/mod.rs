@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser};
 
+use super::batch::BatchArgs;
 use super::render::RenderArgs;
 use super::terminal::{Outcome, load, print, tell, unparsed, usage};
 use super::{signals, values};
@@ -25,7 +26,7 @@ use script::Script;
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct SlurmArgs {
-    /// How many tasks share the render: a shard each, or every Nth frame
+    /// How many tasks share the render: a shard each, every Nth frame, or every Nth file of a batch
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
     tasks: u32,
     /// Cores for each task [default: the cluster's]
@@ -43,7 +44,7 @@ pub(super) struct SlurmArgs {
     /// Write the scripts and show the sbatch commands, but submit nothing
     #[arg(long, conflicts_with = "wait")]
     dry_run: bool,
-    /// The scene, then any flags of `render`
+    /// The scene, then any flags of `render`; or `batch`, then its arguments
     #[arg(value_name = "SCENE", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     render: Vec<OsString>,
 }
@@ -51,7 +52,7 @@ pub(super) struct SlurmArgs {
 pub(super) fn run(args: &SlurmArgs, registry: Registry) -> Outcome {
     signals::listen();
     let user = UserOptions::sort(&args.sbatch, args.tasks)?;
-    let survey = args.survey(registry)?;
+    let survey = if args.render[0] == "batch" { args.survey_batch(&registry)? } else { args.survey(registry)? };
     let folder = &survey.folder;
     let options = |job: &str, log: &str| {
         let common = ["--parsable", "--ignore-pbs", "--requeue", "--open-mode=append"].map(String::from);
@@ -105,20 +106,22 @@ fn work_folder(image: &Path, spares_folder: bool) -> Result<PathBuf> {
     std::path::absolute(&folder).map_err(|cause| Error::new(cause.to_string()).in_file(&folder))
 }
 
+/// The arguments of the command that the tasks will run.
+fn parsed<A: Args>(command: &str, words: &[OsString]) -> Outcome<A> {
+    #[derive(Parser)]
+    struct Task<A: Args> {
+        /// Threads to use
+        #[arg(long, value_name = "N", value_parser = values::threads())]
+        threads: Option<u16>,
+        #[command(flatten)]
+        args: A,
+    }
+    Ok(Task::try_parse_from(std::iter::once(command.into()).chain(words.iter().cloned())).map_err(unparsed)?.args)
+}
+
 impl SlurmArgs {
     fn render_args(&self) -> Outcome<RenderArgs> {
-        #[derive(Parser)]
-        #[command(name = "raypack render")]
-        struct Render {
-            /// Threads to use
-            #[arg(long, value_name = "N", value_parser = values::threads())]
-            threads: Option<u16>,
-            #[command(flatten)]
-            args: RenderArgs,
-        }
-
-        let words = std::iter::once("raypack render".into()).chain(self.render.iter().cloned());
-        let args = Render::try_parse_from(words).map_err(unparsed)?.args;
+        let args: RenderArgs = parsed("raypack render", &self.render)?;
         if args.watch || args.long.shard.is_some() || args.long.checkpoint.is_some() {
             return Err(usage("`slurm` sets --shard and --checkpoint itself, and cannot --watch"));
         }
@@ -128,8 +131,12 @@ impl SlurmArgs {
     /// Loads the scene and checks the outputs, so that mistakes show now and not after a wait in the queue.
     fn survey(&self, registry: Registry) -> Outcome<Survey> {
         let mut session = self.render_args()?.session(registry)?;
+        load(&mut session)?;
         let (several_frames, time_limited) =
             (session.request.has_several_frames(), session.request.time_limit.is_some());
+        if session.request.movie().is_some() || session.request.poses.is_some() && !several_frames {
+            return Err(usage("`slurm` cannot make an animated GIF, or --poses for a single frame"));
+        }
         if session.request.skip_existing && !several_frames {
             return Err(usage("with `slurm`, --skip-existing applies only to several frames"));
         }
@@ -139,14 +146,26 @@ impl SlurmArgs {
         if self.keep && several_frames {
             return Err(usage("--keep needs a single frame; finished frames of an animation are skipped, not resumed"));
         }
-        load(&mut session)?;
         let rehearsal = signals::conclude(session.rehearse(&signals::progress(), &mut signals::follow))?;
         let folder = work_folder(&rehearsal.images[0].0[0].0, self.dry_run && session.request.is_sequence())?;
         check_names(&["render.sh", "merge.sh"].map(|name| folder.join(name)), &session.scene.loaded)?;
         let digest = Fingerprint::digest(format!("{}{}", rehearsal.sums, self.tasks).as_bytes());
         let checkpoints = folder.join(format!("checkpoint-{}-", &digest[..12]));
         let images = if several_frames { Vec::new() } else { rehearsal.images };
-        Ok(Survey { images, folder, checkpoints, time_limited })
+        Ok(Survey { images, folder, checkpoints: Some(checkpoints), time_limited })
+    }
+
+    fn survey_batch(&self, registry: &Registry) -> Outcome<Survey> {
+        let batch: BatchArgs = parsed("raypack batch", &self.render[1..])?;
+        if batch.shard.is_some() || batch.worker || self.keep {
+            return Err(usage("`slurm` sets a batch's --shard itself, and has nothing to --keep"));
+        }
+        batch.request(registry)?;
+        if let Some(missing) = batch.inputs.iter().find(|input| !input.exists()) {
+            return Err(Error::new("there is no such file or folder").in_file(missing).into());
+        }
+        let folder = work_folder(&batch.output.join("batch"), self.dry_run)?;
+        Ok(Survey { images: Vec::new(), folder, checkpoints: None, time_limited: false })
     }
 
     /// Runs sbatch, and returns the job's id. `last` is whether the render ends with this job.

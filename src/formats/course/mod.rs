@@ -44,6 +44,10 @@ impl Format for Syntax {
         }
     }
 
+    fn holds_models(&self) -> bool {
+        false
+    }
+
     fn extensions(&self) -> &[&str] {
         match self {
             Self::Xml => &["xml"],

@@ -147,6 +147,7 @@ fn image_texture(node: Node, images: &Images) -> Result<ImageTexture> {
         srgb: false,
         gamma: if node.flag("degamma")? { DEGAMMA } else { 1.0 },
         lookup: lookup.unwrap_or(Lookup::Nearest),
+        mipmaps: false,
         wrap: [wrap.unwrap_or(Wrap::Tile); 2],
         grid: TexelGrid::TopLeft,
         texel_slopes: true,

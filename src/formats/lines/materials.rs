@@ -137,6 +137,7 @@ fn laid_out(image: Arc<Image>, mapping: Mapping, rules: &Rules) -> ImageTexture 
     ImageTexture {
         srgb: false,
         lookup: Lookup::Nearest,
+        mipmaps: false,
         grid: rules.texel_grid,
         wrap,
         mapping,

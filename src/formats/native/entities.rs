@@ -122,7 +122,10 @@ impl<'a> Spawner<'a, '_> {
                 ("transform", _) => placement = Placement::from_table(value, &mut ())?,
                 ("hidden", _) => _ = bool::read(value, &mut ())?.then(|| components.add(Hidden)),
                 ("dynamic", _) => _ = bool::read(value, &mut ())?.then(|| components.add(Dynamic)),
-                ("model" | "keyframes", _) => {}
+                ("light_scale", _) if table.get("model").is_none() => {
+                    return Err(Error::at(span.clone(), "`light_scale` belongs on an entity with a `model`"));
+                }
+                ("model" | "light_scale" | "keyframes", _) => {}
                 ("render", Some(settings)) => settings.set_all(value.table()?, &mut self.assets)?,
                 (_, None) if self.is_for_cameras(key) => {
                     return Err(Error::at(span.clone(), format!("`{key}` belongs on an entity with a camera")));

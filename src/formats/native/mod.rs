@@ -41,6 +41,10 @@ impl Format for Native {
         "native TOML"
     }
 
+    fn holds_models(&self) -> bool {
+        false
+    }
+
     fn extensions(&self) -> &[&str] {
         &["toml"]
     }

@@ -8,7 +8,8 @@ use hecs::{Entity, World};
 use super::assets::Assets;
 use crate::diagnostic::Result;
 use crate::light::{AmbientLight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, SpotLight};
-use crate::params::Value;
+use crate::params::rule::not_negative;
+use crate::params::{Param, Value};
 use crate::registry::{Kind, Loading};
 use crate::scene::{Hidden, MaterialRef, Parent};
 use crate::settings::RenderSettings;
@@ -36,22 +37,34 @@ pub(super) fn load_all(entities: &[(Entity, &Value)], assets: &mut Assets) -> Re
             parts.iter().filter(|_| white != 1.0).for_each(|&part| dim(loading.world, part, 1.0 / white));
             // What cannot be copied is read again.
             let copies = loading.duplicate(&parts, hosts.len() - 1).map_err(blame)?.unwrap_or_default();
-            std::iter::once(parts).chain(copies).zip(&mut hosts).for_each(|(parts, host)| adopt(host, &parts, loading));
+            for (parts, (host, scale)) in std::iter::once(parts).chain(copies).zip(&mut hosts) {
+                parts.iter().filter(|_| scale != 1.0).for_each(|&part| dim(loading.world, part, scale));
+                adopt(host, &parts, loading);
+            }
         }
     }
     marked.into_iter().for_each(|entity| _ = loading.world.remove_one::<Known>(entity));
     Ok(())
 }
 
+/// An entity that uses a model, and the factor on that model's light.
+type Host = (Entity, f32);
+
 /// In order of first use: each file, where it is first named, and the entities that use it.
-fn files_of<'a>(entities: &[(Entity, &'a Value)], assets: &Assets) -> Result<Vec<(PathBuf, &'a Value, Vec<Entity>)>> {
+fn files_of<'a>(entities: &[(Entity, &'a Value)], assets: &Assets) -> Result<Vec<(PathBuf, &'a Value, Vec<Host>)>> {
     let (mut files, mut numbers) = (Vec::new(), HashMap::new());
-    for (host, name) in entities.iter().filter_map(|&(entity, table)| Some((entity, table.get("model")?))) {
+    for (host, table, name) in entities.iter().filter_map(|&(entity, table)| Some((entity, table, table.get("model")?)))
+    {
+        let read = |value| {
+            f32::read(value, &mut ())
+                .and_then(|own| not_negative(&own).map(|()| own).map_err(|wanted| value.expected(wanted)))
+        };
+        let scale = table.get("light_scale").map_or(Ok(1.0), read)?;
         let number = *numbers.entry(name.text()?).or_insert(files.len());
         if number == files.len() {
             files.push((assets.path(name)?, name, Vec::new()));
         }
-        files[number].2.push(host);
+        files[number].2.push((host, scale));
     }
     Ok(files)
 }

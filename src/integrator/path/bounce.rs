@@ -5,7 +5,7 @@ use crate::flat::FlatScene;
 use crate::geometry::RayBits;
 use crate::integrator::Context;
 use crate::integrator::conventions::Conventions;
-use crate::math::{Hit8, Ray8, Vec3, any_positive, dot, max_component, splat3};
+use crate::math::{Arrival8, Hit8, Ray8, Vec3, any_positive, dot, max_component, splat3};
 use crate::settings::{RenderSettings, Strategy};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat, u32x8};
 use crate::transport::{
@@ -72,7 +72,7 @@ impl Bounce<'_> {
     #[inline(always)]
     fn bounce<const EXTRAS: bool>(
         &self,
-        Context { shader, recorder, .. }: &mut Context,
+        Context { shader, recorder, cone, .. }: &mut Context,
         (chunk, packet): (&mut Chunk, usize),
         hits: &Hit8,
         (media, shadows): (&Media, &mut Shadows),
@@ -101,7 +101,8 @@ impl Bounce<'_> {
         }
 
         let last = scatterings.equals(u32x8::splat(self.settings.max_depth));
-        let hit = shader.interact(rays, hits, media.within(chunk.interiors, packet), last);
+        let arrival = || Arrival8 { footprint: cone.footprint(rays, hits, paths.pdf), throughput: paths.throughput };
+        let hit = shader.interact_after(arrival, (rays, hits), media.within(chunk.interiors, packet), last);
         let emitted = self.emitted(hit, (rays, hits), paths.pdf, EXTRAS.then_some(extras.behind));
         paths.radiance += hits.found().keep(self.clamped(paths.throughput * emitted, scatterings));
         recorder.hits(depth, lineage, (self.scene, &hit.surface, hits), emitted);
@@ -159,8 +160,8 @@ impl Bounce<'_> {
             self.found_by_ray(radiance, pdf, self.lights.emitter_pdf(&picked, hits, &hit.surface))
         };
         let (mut own, ambient) = (hit.emission().map_or(Vec3x8::ZERO, weighed), self.scene.lights.ambient);
-        if ambient != Vec3::zero() {
-            own += (!hit.surface.last_bounce).keep(hit.bsdf(Transport::Radiance).unlit(&splat3(ambient)));
+        if ambient != Vec3::zero() || self.scene.materials.any_glows {
+            own += hit.bsdf(Transport::Radiance).unlit(&(!hit.surface.last_bounce).keep(splat3(ambient)));
         }
         own
     }

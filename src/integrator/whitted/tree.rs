@@ -7,7 +7,7 @@ use super::direct::Lighting;
 use super::gathering::Gathering;
 use crate::integrator::conventions::Conventions;
 use crate::integrator::{Context, Integrate, Recorder};
-use crate::math::{Hit8, Ray8, map3, max_component, splat3};
+use crate::math::{Arrival8, Hit8, Ray8, map3, max_component, splat3};
 use crate::medium::Interior8;
 use crate::sampling::Sampler8;
 use crate::simd::{Compare, Lanes, Mask8, Stream, Vec2x8, Vec3x8, clamp, f32x8, splat, u32x8};
@@ -183,10 +183,9 @@ impl Buffers {
                 if hits.found().none() {
                     continue;
                 }
-                let (hit, state) = (
-                    context.shader.interact(rays, &hits, self.media.within(interiors, packet), Mask8::splat(last)),
-                    &batch.states[packet],
-                );
+                let (within, state) = (self.media.within(interiors, packet), &batch.states[packet]);
+                let arrival = || Arrival8 { footprint: context.cone.footprint(rays, &hits, splat(0.0)), ..Lanes::ZERO };
+                let hit = context.shader.interact_after(arrival, (rays, &hits), within, Mask8::splat(last));
                 for (index, source) in sources.iter().enumerate() {
                     let random = (&state.sampler, light_dimension(first + index));
                     lighting.aim_at(source, hit, random, (&mut self.shadows, index * stride + packet));

@@ -17,18 +17,31 @@ fn word<const N: usize>(bytes: &[u8]) -> [u8; N] {
     std::array::from_fn(|at| bytes[at])
 }
 
+/// The integer that stands for 1 in a normalized accessor.
+#[inline(always)]
+pub(super) fn highest(kind: ComponentType) -> f32 {
+    match kind {
+        ComponentType::I8 => 127.0,
+        ComponentType::U8 => 255.0,
+        ComponentType::I16 => 32767.0,
+        ComponentType::U16 => 65535.0,
+        ComponentType::U32 => u32::MAX as f32,
+        ComponentType::F32 => 1.0,
+    }
+}
+
 impl Component for f32 {
     #[inline(always)]
     fn read(bytes: &[u8], kind: ComponentType, normalized: bool) -> Self {
-        let (value, highest) = match kind {
+        let value = match kind {
             ComponentType::F32 => return Self::from_le_bytes(word(bytes)),
-            ComponentType::I8 => (i8::from_le_bytes(word(bytes)).into(), 127.0),
-            ComponentType::U8 => (bytes[0].into(), 255.0),
-            ComponentType::I16 => (i16::from_le_bytes(word(bytes)).into(), 32767.0),
-            ComponentType::U16 => (u16::from_le_bytes(word(bytes)).into(), 65535.0),
-            ComponentType::U32 => (u32::from_le_bytes(word(bytes)) as Self, u32::MAX as Self),
+            ComponentType::I8 => i8::from_le_bytes(word(bytes)).into(),
+            ComponentType::U8 => bytes[0].into(),
+            ComponentType::I16 => i16::from_le_bytes(word(bytes)).into(),
+            ComponentType::U16 => u16::from_le_bytes(word(bytes)).into(),
+            ComponentType::U32 => u32::from_le_bytes(word(bytes)) as Self,
         };
-        if normalized { Self::max(value / highest, -1.0) } else { value }
+        if normalized { Self::max(value / highest(kind), -1.0) } else { value }
     }
 }
 
@@ -95,6 +108,21 @@ impl Buffers<'_> {
         let elements = self.elements::<f32, N>(index)?;
         self.document.accessors.with(index, |_| finite(elements.as_flattened()))?;
         Ok(elements.into_iter().map(V::from).collect())
+    }
+
+    /// The numbers in each of an accessor's elements.
+    pub fn width(&self, index: Index<Accessor>) -> Result<usize> {
+        self.document.accessors.with(index, |accessor| Ok(valid(&accessor.type_, "type")?.multiplicity()))
+    }
+
+    /// All the finite numbers of an accessor of scalars or vectors.
+    pub fn numbers(&self, index: Index<Accessor>) -> Result<Vec<f32>> {
+        match self.width(index)? {
+            1 => self.vectors::<[f32; 1], 1>(index).map(Vec::into_flattened),
+            2 => self.vectors::<[f32; 2], 2>(index).map(Vec::into_flattened),
+            3 => self.vectors::<[f32; 3], 3>(index).map(Vec::into_flattened),
+            _ => self.vectors::<[f32; 4], 4>(index).map(Vec::into_flattened),
+        }
     }
 
     fn patch<T: Component, const N: usize>(

@@ -1,15 +1,17 @@
 //! The bytes that a glTF file's JSON refers to.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use gltf::json::Index;
 use gltf::json::buffer::View;
+use gltf::json::{Buffer, Index};
 use percent_encoding::percent_decode_str;
 
 use super::document::Document;
+use super::meshopt::{self, Packed};
 use crate::diagnostic::{Error, Result, Span, shortened};
 use crate::registry::Loading;
 
@@ -22,7 +24,9 @@ const FREE_VALUES: usize = 1 << 24;
 pub(super) struct Buffers<'a> {
     pub document: &'a Document<'a>,
     data: Vec<Cow<'a, [u8]>>,
-    spent: Cell<usize>,
+    /// What each compressed view holds, once it has been asked for.
+    unpacked: Vec<OnceLock<Result<Vec<u8>>>>,
+    spent: AtomicUsize,
     limit: usize,
 }
 
@@ -31,6 +35,9 @@ impl<'a> Buffers<'a> {
     pub fn read(document: &'a Document, binary: Option<&'a [u8]>, loading: &mut Loading) -> Result<Self> {
         let read = |index| {
             document.buffers.with(index, |buffer| {
+                if meshopt::is_fallback(buffer) {
+                    return Ok(Cow::default());
+                }
                 let bytes: Cow<[u8]> = match &buffer.uri {
                     Some(uri) => fetch(document, (uri, document.buffers.span(index)), loading)?.into(),
                     None => binary.filter(|_| index.value() == 0).unwrap_or_default().into(),
@@ -45,24 +52,43 @@ impl<'a> Buffers<'a> {
         };
         let data: Vec<_> = document.buffers.indices().map(read).collect::<Result<_>>()?;
         let size = document.source.text.len() + data.iter().map(|bytes| bytes.len()).sum::<usize>();
-        Ok(Self { document, data, spent: Cell::new(0), limit: FREE_VALUES + size * VALUES_PER_BYTE })
+        let unpacked = document.views.indices().map(|_| OnceLock::new()).collect();
+        Ok(Self { document, data, unpacked, spent: AtomicUsize::new(0), limit: FREE_VALUES + size * VALUES_PER_BYTE })
     }
 
     /// A view's bytes, and its stride if it has one.
     pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         self.document.views.with(index, |view| {
-            self.document.buffers.get(view.buffer)?;
-            let (buffer, start) = (&self.data[view.buffer.value()], view.byte_offset.unwrap_or_default().0 as usize);
-            let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
-            let bytes = bytes.ok_or_else(|| Error::new(format!("it ends past its buffer's {} bytes", buffer.len())))?;
+            let bytes = match Packed::of(view)? {
+                None => self.slice(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)?,
+                Some(packed) => {
+                    self.unpacked[index.value()].get_or_init(|| self.unpack(&packed)).as_ref().map_err(Error::clone)?
+                }
+            };
             Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
         })
     }
 
+    fn slice(&self, index: Index<Buffer>, start: u64, length: u64) -> Result<&[u8]> {
+        let buffer = self.document.buffers.get(index).map(|_| &self.data[index.value()])?;
+        let bytes = buffer.get(start as usize..).and_then(|rest| rest.get(..length as usize));
+        bytes.ok_or_else(|| Error::new(format!("it ends past its buffer's {} bytes", buffer.len())))
+    }
+
+    fn unpack(&self, packed: &Packed) -> Result<Vec<u8>> {
+        self.spend(packed.count.saturating_mul(packed.byte_stride) / 4)?;
+        packed.decode(self.slice(packed.buffer, packed.byte_offset, packed.byte_length)?)
+    }
+
+    /// The most values that may still be made.
+    pub fn allowance(&self) -> usize {
+        self.limit.saturating_sub(self.spent.load(Ordering::Relaxed))
+    }
+
     /// Call this before making `count` values, so that a small file cannot ask for all the memory there is.
     pub fn spend(&self, count: usize) -> Result<()> {
-        self.spent.set(self.spent.get().saturating_add(count));
-        if self.spent.get() <= self.limit {
+        let count = count.min(self.limit + 1);
+        if self.spent.fetch_add(count, Ordering::Relaxed) + count <= self.limit {
             return Ok(());
         }
         Err(Error::new(format!("the model is past the limit of {} values for a file of its size", self.limit)))

@@ -4,16 +4,23 @@
 //! every range of bytes is checked here.
 
 mod accessor;
+mod animation;
 mod buffers;
+mod curve;
 mod document;
+mod draco;
 mod far;
 mod gloss;
 mod material;
+mod meshes;
+mod meshopt;
 mod nodes;
 mod optics;
 mod placement;
 mod primitive;
+mod tangents;
 mod texture;
+mod vertex_alpha;
 
 use self::buffers::Buffers;
 use self::document::Document;
@@ -45,6 +52,7 @@ impl Format for Gltf {
             nodes::spawn(&buffers, file.is_root, loading)
         });
         outcome.map_err(|error| source.locate(error))?;
+        loading.loaded.revised.insert("gltf");
         if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
     }
 }

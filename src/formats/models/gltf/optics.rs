@@ -4,16 +4,19 @@ use gltf::json::Camera;
 use gltf::json::camera::Type as Projection;
 use gltf::json::extensions::scene::khr_lights_punctual::{Light, Type};
 use hecs::EntityBuilder;
+use serde_json::Value;
 
-use super::document::{light_color, valid};
+use super::document::{light_color, typed, valid};
 use crate::camera::{Orthographic, Perspective};
 use crate::diagnostic::{Error, Result};
-use crate::formats::models::stage::default_settings;
 use crate::image::check_size;
-use crate::light::{DirectionalLight, PointLight, SpotLight};
+use crate::light::{DirectionalLight, LightRange, PointLight, SpotLight};
 use crate::math::Vec3;
+use crate::settings::RenderSettings;
 
-pub(super) fn add_camera(camera: &Camera, entity: &mut EntityBuilder) -> Result<()> {
+/// Adds the projection, and returns the settings that give its picture the right shape.
+pub(super) fn add_camera(camera: &Value, entity: &mut EntityBuilder) -> Result<RenderSettings> {
+    let camera: Camera = typed(camera.clone())?;
     let aspect = match (valid(&camera.type_, "type")?, &camera.perspective, &camera.orthographic) {
         (Projection::Perspective, Some(own), _) => {
             let fov = own.yfov.to_degrees();
@@ -32,26 +35,20 @@ pub(super) fn add_camera(camera: &Camera, entity: &mut EntityBuilder) -> Result<
         }
         _ => return Err(Error::new("expected the member that its `type` names")),
     };
-    let mut settings = default_settings();
+    let mut settings = RenderSettings::for_models();
     if let Some(aspect) = aspect.filter(|&aspect| aspect > 0.0) {
         settings.size[0] = (settings.size[1] as f32 * aspect).round() as u32;
         check_size(settings.size)?;
     }
-    entity.add(settings);
-    Ok(())
+    Ok(settings)
 }
 
-/// What takes a file's lights into a scene in watts. glTF says candelas and lux, but many files hold watts already.
-pub(super) fn to_watts<'a>(mut lights: impl Iterator<Item = &'a Light>) -> f32 {
-    const LUMENS_PER_WATT: f32 = 683.0;
-    if lights.any(|light| light.intensity >= 600.0) { 1.0 / LUMENS_PER_WATT } else { 1.0 }
-}
-
-/// Lights shine along their node's -z. A light of no strength is left out.
-pub(super) fn add_light(light: &Light, unit: f32, entity: &mut EntityBuilder) -> Result<()> {
-    let (intensity, direction) = (light_color(light.color, light.intensity)? * unit, -Vec3::unit_z());
+/// Lights shine along their node's -z. Their candelas and lux are taken as they are, so that 1 is a nit throughout.
+pub(super) fn add_light(light: &Value, entity: &mut EntityBuilder) -> Result<()> {
+    let light: Light = typed(light.clone())?;
+    let (intensity, direction) = (light_color(light.color, light.intensity)?, -Vec3::unit_z());
+    light.range.filter(|range| range.is_normal() && *range > 0.0).map(|distance| entity.add(LightRange { distance }));
     match valid(&light.type_, "type")? {
-        _ if intensity == Vec3::zero() => entity,
         Type::Directional => entity.add(DirectionalLight { direction, irradiance: intensity }),
         Type::Point => entity.add(PointLight::new(Vec3::zero(), intensity)),
         Type::Spot => {

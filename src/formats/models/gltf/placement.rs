@@ -4,7 +4,7 @@ use gltf::json::{Index, Node};
 use ultraviolet::{Mat4, Rotor3, Vec4};
 
 use super::buffers::Buffers;
-use super::document::finite;
+use super::document::{finite, typed};
 use crate::diagnostic::{Error, Result};
 use crate::math::{Transform, Vec3};
 
@@ -14,7 +14,7 @@ pub(super) fn affine(matrix: Mat4) -> Transform {
     Transform { linear: matrix.truncate(), translation: matrix.cols[3].xyz() }
 }
 
-fn composed(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Result<Transform> {
+pub(super) fn composed(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Result<Transform> {
     let rotation = Vec4::from(rotation).normalized();
     finite(rotation.as_slice()).map_err(|_| Error::new("expected a unit quaternion as the rotation"))?;
     finite(translation.iter().chain(&scale))?;
@@ -51,7 +51,6 @@ pub(super) fn instances(buffers: &Buffers, node: &Node) -> Result<Option<Vec<Tra
 
 /// Empty if there is no `accessor`.
 fn column<const N: usize>(buffers: &Buffers, accessor: &serde_json::Value) -> Result<Vec<[f32; N]>> {
-    let index =
-        serde_json::from_value(accessor.clone()).map_err(|_| Error::new("expected the index of an accessor"))?;
+    let index = typed(accessor.clone()).map_err(|_| Error::new("expected the index of an accessor"))?;
     Option::<Index<_>>::map_or(index, Ok(Vec::new()), |index| buffers.vectors(index))
 }

@@ -1,98 +1,86 @@
-//! A glTF primitive as a mesh, in its default pose.
+//! A glTF primitive as a mesh, with its morph targets and joint weights.
 
+use std::any::Any;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use gltf::json::accessor::Type;
-use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 
 use super::buffers::Buffers;
-use super::document::{finite, valid};
-use super::material::Needs;
+use super::document::valid;
+use super::draco::Draco;
+use super::material::{Needs, VERTEX_ALPHA};
+use super::tangents;
 use crate::diagnostic::{Error, Result};
 use crate::formats::models::faces::{fan, strip};
 use crate::formats::models::parts;
-use crate::math::{Transform, Vec2, Vec3};
+use crate::math::{Vec2, Vec3, Vec4};
+use crate::scene::{Deformable, Influences, MorphTarget};
 use crate::shape::Mesh;
 
-/// How a mesh is bent from the way that it is stored.
+/// The lists that accessors have been read into, so that primitives which name the same one share it.
 #[derive(Default)]
-pub(super) struct Pose<'a> {
-    /// Of the morph targets.
-    pub weights: &'a [f32],
-    /// For each joint of a skin, from the mesh's space to the scene's.
-    pub joints: Option<Vec<Transform>>,
-}
+pub(super) struct Lists(Mutex<HashMap<usize, Arc<dyn Any + Send + Sync>>>);
 
-/// Makes meshes. Primitives that name the same accessor share one list.
-pub(super) struct MeshReader<'a> {
+struct Reader<'a> {
     buffers: &'a Buffers<'a>,
-    vectors: HashMap<usize, Arc<Vec<Vec3>>>,
-    uvs: HashMap<usize, Arc<Vec<Vec2>>>,
+    lists: &'a Lists,
+    primitive: &'a Primitive,
+    draco: Option<Draco>,
 }
 
-fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
-    primitive.attributes.get(&Checked::Valid(semantic)).copied()
-}
-
-fn same_count(found: usize, positions: usize, what: &str) -> Result<()> {
-    if found == positions {
-        Ok(())
-    } else {
-        Err(Error::new(format!("it has {positions} positions, but {found} {what}")))
-    }
-}
-
-fn cached<V: From<[f32; N]>, const N: usize>(
-    cache: &mut HashMap<usize, Arc<Vec<V>>>,
+/// It has no joints yet. `None` for points and lines.
+pub(super) fn read(
+    primitive: &Primitive,
+    needs: &Needs,
     buffers: &Buffers,
-    index: Index<Accessor>,
-) -> Result<Arc<Vec<V>>> {
-    if let Some(known) = cache.get(&index.value()) {
-        return Ok(known.clone());
+    lists: &Lists,
+) -> Result<Option<Deformable>> {
+    let mode = valid(&primitive.mode, "mode")?;
+    if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
+        return Ok(None);
     }
-    Ok(cache.entry(index.value()).or_insert(Arc::new(buffers.vectors(index)?)).clone())
+    let reader = Reader { buffers, lists, primitive, draco: Draco::of(primitive, buffers)? };
+    let Some(positions) = reader.list::<Vec3, 3>(Semantic::Positions)? else { return Ok(None) };
+    let mut mesh = Mesh::new(positions.clone(), reader.triangles(mode, positions.len())?)?;
+    if let Some(normals) = reader.list::<Vec3, 3>(Semantic::Normals)? {
+        mesh = mesh.clone().with_normals(mesh.per_vertex(normals))?;
+    }
+    let rest = reader.mapped(reader.colored(mesh, needs)?, needs)?;
+    Ok(Some(Deformable { rest, targets: reader.targets()?, joints: Arc::default(), influences: reader.influences()? }))
 }
 
-impl<'a> MeshReader<'a> {
-    pub fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self { buffers, vectors: HashMap::new(), uvs: HashMap::new() }
+impl Reader<'_> {
+    fn accessor(&self, semantic: &Semantic) -> Option<Index<Accessor>> {
+        self.primitive.attributes.get(&Checked::Valid(semantic.clone())).copied()
     }
 
-    /// `None` for points and lines.
-    pub fn read(&mut self, primitive: &Primitive, pose: &Pose, needs: Needs) -> Result<Option<Mesh>> {
-        let mode = valid(&primitive.mode, "mode")?;
-        let is_surface = matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-        let Some(positions) = attribute(primitive, Semantic::Positions).filter(|_| is_surface) else { return Ok(None) };
-        let mut positions = self.morphed(positions, primitive, pose, |target| target.positions)?;
-        let normals = attribute(primitive, Semantic::Normals);
-        let mut normals =
-            normals.map(|index| self.morphed(index, primitive, pose, |target| target.normals)).transpose()?;
-        if let Some(joints) = &pose.joints {
-            let skin = self.skin(primitive, joints, positions.len())?;
-            positions = Arc::new(positions.iter().zip(&skin).map(|(&position, bend)| bend.point(position)).collect());
-            normals = normals.map(|normals| Arc::new(normals.iter().zip(&skin).map(bent_normal).collect()));
+    fn list<V, const N: usize>(&self, semantic: Semantic) -> Result<Option<Arc<Vec<V>>>>
+    where
+        V: From<[f32; N]> + Send + Sync + 'static,
+    {
+        let Some(index) = self.accessor(&semantic) else { return Ok(None) };
+        let accessor = self.buffers.document.accessors.get(index)?;
+        let decoded = self.draco.as_ref().map(|draco| draco.attribute(&semantic.to_string(), accessor, self.buffers));
+        if let Some(values) = decoded.transpose()?.flatten() {
+            return Ok(Some(Arc::new(values.into_iter().map(V::from).collect())));
         }
-        let mut mesh = Mesh::new(positions.clone(), self.triangles(primitive, mode, positions.len())?)?;
-        if let Some(normals) = normals {
-            mesh = mesh.clone().with_normals(mesh.per_vertex(normals))?;
+        let known = || self.lists.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(list) = known().get(&index.value()).and_then(|list| list.clone().downcast().ok()) {
+            return Ok(Some(list));
         }
-        if let Some(colors) = attribute(primitive, Semantic::Colors(0)) {
-            mesh = mesh.clone().with_colors(mesh.per_vertex(self.colors(colors, needs)?))?;
-        }
-        let Some(set) = needs.uv_set else { return Ok(Some(mesh)) };
-        if let Some(uvs) = attribute(primitive, Semantic::TexCoords(set)) {
-            mesh = mesh.clone().with_uvs(mesh.per_vertex(cached::<_, 2>(&mut self.uvs, self.buffers, uvs)?))?;
-        }
-        parts::mapped(mesh).map(Some)
+        let list = Arc::new(self.buffers.vectors::<V, N>(index)?);
+        known().insert(index.value(), list.clone());
+        Ok(Some(list))
     }
 
-    fn triangles(&self, primitive: &Primitive, mode: Mode, vertices: usize) -> Result<Vec<[u32; 3]>> {
-        let corners = match primitive.indices {
-            Some(indices) => self.buffers.elements::<u32, 1>(indices)?.into_flattened(),
-            None => self.buffers.spend(vertices).map(|()| (0..vertices as u32).collect())?,
+    fn triangles(&self, mode: Mode, vertices: usize) -> Result<Vec<[u32; 3]>> {
+        let corners = match (&self.draco, self.primitive.indices) {
+            (Some(draco), _) => return Ok(draco.triangles()),
+            (_, Some(indices)) => self.buffers.elements::<u32, 1>(indices)?.into_flattened(),
+            (_, None) => self.buffers.spend(vertices).map(|()| (0..vertices as u32).collect())?,
         };
         match (mode, corners.as_chunks()) {
             (Mode::TriangleStrip, _) => Ok(strip(&corners).collect()),
@@ -102,64 +90,69 @@ impl<'a> MeshReader<'a> {
         }
     }
 
-    fn colors(&mut self, index: Index<Accessor>, needs: Needs) -> Result<Arc<Vec<Vec3>>> {
-        if self.buffers.document.accessors.get(index)?.type_ != Checked::Valid(Type::Vec4) {
-            return cached::<_, 3>(&mut self.vectors, self.buffers, index);
-        }
-        let colors: Vec<[f32; 4]> = self.buffers.vectors::<_, 4>(index)?;
-        if needs.alpha && colors.iter().any(|color| color[3] < 0.99) {
-            let error = Error::new("transparency from vertex colours is not supported");
-            return Err(error.help("bake the alpha into the base colour texture, or make the material opaque"));
-        }
-        Ok(Arc::new(colors.into_iter().map(|[red, green, blue, _]| Vec3::new(red, green, blue)).collect()))
-    }
-
-    /// An attribute plus its weighted morph targets.
-    fn morphed(
-        &mut self,
-        index: Index<Accessor>,
-        primitive: &Primitive,
-        pose: &Pose,
-        of_target: fn(&MorphTarget) -> Option<Index<Accessor>>,
-    ) -> Result<Arc<Vec<Vec3>>> {
-        let mut values = cached::<_, 3>(&mut self.vectors, self.buffers, index)?;
-        finite(pose.weights)?;
-        for (target, &weight) in primitive.targets.iter().flatten().zip(pose.weights).filter(|pair| *pair.1 != 0.0) {
-            let Some(offsets) = of_target(target) else { continue };
-            let offsets: Vec<Vec3> = self.buffers.vectors::<_, 3>(offsets)?;
-            same_count(offsets.len(), values.len(), "offsets in a morph target")?;
-            Arc::make_mut(&mut values).iter_mut().zip(offsets).for_each(|(value, offset)| *value += offset * weight);
-        }
-        Ok(values)
-    }
-
-    /// For each vertex, the weighted mean of its joints' transforms.
-    fn skin(&self, primitive: &Primitive, joints: &[Transform], vertices: usize) -> Result<Vec<Transform>> {
-        self.buffers.spend(vertices)?;
-        let mut sums = vec![(Transform::scaling(Vec3::zero()), 0.0); vertices];
-        let set = |set| attribute(primitive, Semantic::Joints(set)).zip(attribute(primitive, Semantic::Weights(set)));
-        for (numbers, weights) in (0..).map_while(set) {
-            let numbers = self.buffers.elements::<u32, 4>(numbers)?;
-            let weights: Vec<[f32; 4]> = self.buffers.vectors::<_, 4>(weights)?;
-            same_count(numbers.len(), vertices, "sets of joints")?;
-            same_count(weights.len(), vertices, "sets of weights")?;
-            let pairs = numbers.as_flattened().iter().zip(weights.as_flattened()).enumerate();
-            for (at, (&number, &weight)) in pairs.filter(|(_, pair)| *pair.1 > 0.0) {
-                let outside = || Error::new(format!("expected a joint below {}, found {number}", joints.len()));
-                let (joint, (sum, total)) = (joints.get(number as usize).ok_or_else(outside)?, &mut sums[at / 4]);
-                sum.linear += joint.linear * weight;
-                sum.translation += joint.translation * weight;
-                *total += weight;
+    fn colored(&self, mut mesh: Mesh, needs: &Needs) -> Result<Mesh> {
+        let Some(index) = self.accessor(&Semantic::Colors(0)) else { return Ok(mesh) };
+        let colors = if self.buffers.width(index)? == 4 {
+            let colors = self.list::<Vec4, 4>(Semantic::Colors(0))?.unwrap_or_default();
+            if needs.alpha && colors.iter().any(|color| color.w < 1.0) {
+                let alphas: Vec<_> = colors.iter().map(|color| color.w).collect();
+                mesh = mesh.clone().with_attribute(VERTEX_ALPHA, mesh.per_vertex(alphas))?;
             }
-        }
-        let mean = |(sum, total): (Transform, f32)| {
-            if total > 0.0 { Transform::scaling(Vec3::broadcast(1.0 / total)) * sum } else { Transform::IDENTITY }
+            Arc::new(colors.iter().map(Vec4::xyz).collect())
+        } else {
+            self.list::<Vec3, 3>(Semantic::Colors(0))?.unwrap_or_default()
         };
-        Ok(sums.into_iter().map(mean).collect())
+        mesh.clone().with_colors(mesh.per_vertex(colors))
     }
-}
 
-fn bent_normal((&normal, bend): (&Vec3, &Transform)) -> Vec3 {
-    let bent = bend.inverse().map(|back| (back.linear.transposed() * normal).normalized());
-    bent.filter(|bent| bent.mag_sq().is_finite()).unwrap_or_default()
+    /// Adds the texture coordinates and the tangents that the material reads.
+    fn mapped(&self, mut mesh: Mesh, needs: &Needs) -> Result<Mesh> {
+        for &set in &needs.other_sets {
+            let uvs = self.list::<Vec2, 2>(Semantic::TexCoords(set))?;
+            let mut values: Vec<_> = uvs.iter().flat_map(|uvs| uvs.iter().map(Vec2::xyz)).collect();
+            if uvs.is_none() {
+                self.buffers.spend(mesh.positions().values.len())?;
+                values.resize(mesh.positions().values.len(), Vec3::zero());
+            }
+            mesh = mesh.clone().with_attribute(&Semantic::TexCoords(set).to_string(), mesh.per_vertex(values))?;
+        }
+        let Some(set) = needs.uv_set else { return Ok(mesh) };
+        if let Some(uvs) = self.list::<Vec2, 2>(Semantic::TexCoords(set))? {
+            mesh = mesh.clone().with_uvs(mesh.per_vertex(uvs))?;
+        }
+        if let Some(mapping) = needs.frame {
+            // Stored tangents go with stored normals.
+            mesh = match self.list::<Vec4, 4>(Semantic::Tangents)?.filter(|_| mesh.normals().is_some()) {
+                Some(stored) => mesh.clone().with_tangents(mesh.per_vertex(stored))?,
+                None => tangents::generated(mesh, mapping)?,
+            };
+        }
+        parts::mapped(mesh)
+    }
+
+    fn targets(&self) -> Result<Arc<[MorphTarget]>> {
+        let offsets = |index: Option<_>| index.map_or(Ok(Vec::new()), |index| self.buffers.vectors::<Vec3, 3>(index));
+        let target = |own: &gltf::json::mesh::MorphTarget| {
+            Ok(MorphTarget {
+                positions: offsets(own.positions)?,
+                normals: offsets(own.normals)?,
+                tangents: offsets(own.tangents)?,
+            })
+        };
+        self.primitive.targets.iter().flatten().map(target).collect()
+    }
+
+    fn influences(&self) -> Result<Arc<[Influences]>> {
+        let set = |set| {
+            let joints = self.list::<[f32; 4], 4>(Semantic::Joints(set))?;
+            let Some((joints, weights)) = joints.zip(self.list::<[f32; 4], 4>(Semantic::Weights(set))?) else {
+                return Ok(None);
+            };
+            let pairs = joints.iter().zip(weights.iter());
+            Ok(Some(
+                pairs.map(|(joints, weights)| std::array::from_fn(|at| (joints[at] as u32, weights[at]))).collect(),
+            ))
+        };
+        (0..).map_while(|number| set(number).transpose()).collect()
+    }
 }

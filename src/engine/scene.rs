@@ -1,7 +1,5 @@
 //! A world together with all that is needed to render it, frame after frame.
 
-use std::path::Path;
-
 use hecs::{Entity, World};
 
 use crate::diagnostic::{Error, Result};
@@ -9,9 +7,11 @@ use crate::flat::FlatScene;
 use crate::flatten::{Work, flatten};
 use crate::image::Picture;
 use crate::math::Hit8;
-use crate::registry::{LoadOptions, Loaded, Loading, Registry, Stage};
+use crate::registry::{Loaded, Registry, Stage};
 use crate::render::{Progress, RenderOptions, Renderer};
-use crate::scene::{self, Generated, Known, MeshRef, Name, Parent, PartNames, Time, animate, propagate_transforms};
+use crate::scene::{
+    self, Generated, Known, MeshRef, Name, Parent, PartNames, Time, animate, deform, propagate_transforms,
+};
 
 /// What a ray has hit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,37 +52,6 @@ impl Scene {
         Self { world, registry, time, loaded, flat, work }
     }
 
-    /// Reads a scene or a model in any built-in format.
-    ///
-    /// # Errors
-    /// If a file cannot be read or is not valid. The error names the file and the line.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut scene = Self::new();
-        scene.open(path, &LoadOptions::default()).map(|()| scene)
-    }
-
-    /// As [`load`](Self::load), from memory. `path` tells the format, and where assets are.
-    pub fn from_bytes(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<Self> {
-        let mut scene = Self::new();
-        scene
-            .replace_world(&LoadOptions::default(), |loading| loading.load_bytes(path.as_ref(), bytes.as_ref()))
-            .map(|()| scene)
-    }
-
-    /// Replaces the world by a file's. Trees of meshes that come out the same are kept.
-    ///
-    /// # Errors
-    /// As [`load`](Self::load). The world then stays as it was, and [`loaded`](Self::loaded) lists the files tried.
-    pub fn open(&mut self, path: impl AsRef<Path>, options: &LoadOptions) -> Result<()> {
-        self.replace_world(options, |loading| loading.load(path.as_ref()))
-    }
-
-    fn replace_world(&mut self, options: &LoadOptions, load: impl FnOnce(&mut Loading) -> Result<()>) -> Result<()> {
-        let mut world = World::new();
-        self.loaded = Loaded::default();
-        load(&mut Loading::new(&mut world, &self.registry, options, &mut self.loaded)).map(|()| self.world = world)
-    }
-
     /// Runs the systems for [`time`](Self::time), and flattens the world.
     ///
     /// # Errors
@@ -94,10 +63,10 @@ impl Scene {
         Ok(&self.flat)
     }
 
-    fn run_systems(&mut self) -> Result<()> {
+    pub(super) fn run_systems(&mut self) -> Result<()> {
         let (world, time) = (&mut self.world, self.time);
         if !self.registry.has_systems() {
-            return animate(world, time).and_then(|()| propagate_transforms(world));
+            return animate(world, time).and_then(|()| propagate_transforms(world)).and_then(|()| deform(world));
         }
         scene::clear_generated(world);
         // Systems must find the entities in one order, whether or not this is the first update.
@@ -116,6 +85,7 @@ impl Scene {
             }
             if stage == Stage::Animate {
                 propagate_transforms(world)?;
+                deform(world)?;
             }
         }
         Ok(())

@@ -1,0 +1,33 @@
+//! A photographer's studio.
+
+use std::sync::LazyLock;
+
+use super::rig::{Panel, Rig, rigged};
+use crate::math::mix;
+use crate::params::rule::not_negative;
+use crate::simd::{Vec3x8, clamp, splat};
+
+crate::element! {
+    /// Soft boxes in a grey room, for a camera that looks along -z at a pale backdrop. A transform turns it.
+    #[derive(Copy, PartialEq)]
+    pub struct Studio {
+        /// At 1, a white surface that faces the key light is about white.
+        pub strength: f32 = 1.0 => not_negative,
+    }
+}
+
+/// The backdrop is even across a lens of 60 degrees, and the room darkens towards its floor.
+fn room(directions: Vec3x8) -> Vec3x8 {
+    let ahead = clamp((-directions.z - 0.05) * (1.0 / 0.68), 0.0, 1.0);
+    let share = ahead * ahead * (splat(3.0) - ahead * 2.0);
+    Vec3x8::broadcast(mix(directions.y.mul_add(splat(0.12), splat(0.27)), splat(0.86), share))
+}
+
+static RIG: LazyLock<Rig> = LazyLock::new(|| {
+    let key = Panel { direction: [-0.58, 0.55, 0.6], reach: [0.42, 0.32], radiance: [6.5; 3], roundness: 0.0 };
+    let fill = Panel { direction: [0.8, -0.02, 0.6], reach: [0.17, 0.6], radiance: [2.2; 3], roundness: 0.0 };
+    let rim = Panel { direction: [0.3, 0.93, -0.15], reach: [0.55, 0.12], radiance: [3.0; 3], roundness: 0.0 };
+    Rig::new(room, &[key, fill, rim])
+});
+
+rigged!(Studio, RIG);
