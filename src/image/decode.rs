@@ -4,9 +4,10 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use super::limits::{BEST_COMPRESSION, check_declared, most_pixels_if_flat};
 use super::plain_ppm::PlainPpm;
 use super::texels::{Image, Texels};
-use super::{Picture, check_size};
+use super::{Picture, ktx2, radiance};
 use crate::diagnostic::{Error, Result};
 use crate::simd::collect_large;
 use rayon::prelude::*;
@@ -19,16 +20,28 @@ impl Picture {
         }
         Self::read_pfm(bytes)
     }
+
+    /// Divides the colours by the alpha that they have been multiplied by. A clear pixel keeps what it has.
+    fn with_straight_alpha(mut self) -> Self {
+        let (colors, rest) = self.channels.split_at_mut(3);
+        let Some(alpha) = rest.iter().find(|channel| channel.name == "A") else { return self };
+        for plane in colors {
+            let partial = plane.values.iter_mut().zip(&alpha.values).filter(|pixel| 0.0 < *pixel.1 && *pixel.1 < 1.0);
+            partial.for_each(|(color, alpha)| *color /= alpha);
+        }
+        self
+    }
 }
 
 impl Image {
-    /// Decodes a PNG, JPEG, PPM, TGA, BMP, Radiance HDR, PFM or EXR file, whatever its name.
+    /// Decodes a PNG, JPEG, WebP, KTX2, PPM, TGA, BMP, Radiance HDR, PFM or EXR file, whatever its name.
+    /// The colours are never premultiplied by the alpha.
     ///
     /// # Errors
     /// If it is none of those, is damaged or cut off, or is too large.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if let Some(picture) = Picture::read_linear(bytes) {
-            return Ok(Self::from(&picture?));
+            return Ok(Self::from(&picture?.with_straight_alpha()));
         }
         if let Some(ppm) = PlainPpm::read(bytes).transpose()? {
             let texels = match ppm.white {
@@ -37,24 +50,11 @@ impl Image {
             };
             return Ok(Self::new(ppm.size, texels));
         }
-        let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
-        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;
-        // TGA has no signature, only a colour map flag and a known kind of image.
-        if reader.format().is_none() && matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) {
-            reader.set_format(ImageFormat::Tga);
+        if bytes.starts_with(ktx2::SIGNATURE) {
+            return ktx2::read(bytes).map(|(size, channels)| Self::new(size, Texels::Bytes(in_fours(channels))));
         }
-        let format =
-            reader.format().ok_or_else(|| damaged(&"it is not a PNG, JPEG, PPM, TGA, BMP, HDR, PFM or EXR file"))?;
-        // The decoder paints the missing part of a JPEG grey instead of failing.
-        let last_scan = memchr::memmem::rfind(bytes, b"\xff\xda").unwrap_or(0);
-        if format == ImageFormat::Jpeg && memchr::memmem::find(&bytes[last_scan..], b"\xff\xd9").is_none() {
-            return Err(damaged(&"the JPEG file is cut off"));
-        }
-        reader.no_limits();
-        let decoder = reader.into_decoder().map_err(|cause| damaged(&cause))?;
-        let size = decoder.dimensions().into();
-        check_declared(size, bytes.len() * if format == ImageFormat::Pnm { 8 } else { BEST_COMPRESSION })?;
-        let image = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))?;
+        let image = if bytes.starts_with(radiance::SIGNATURE) { radiance::read(bytes) } else { read_common(bytes) }?;
+        let size = [image.width(), image.height()];
         let texels = if image.color().bytes_per_pixel() == image.color().channel_count() {
             Texels::Bytes(in_fours(image.into_rgba8().into_raw()))
         } else if let Some(radiance) = image.as_rgb32f() {
@@ -67,22 +67,43 @@ impl Image {
     }
 }
 
+fn read_common(bytes: &[u8]) -> Result<DynamicImage> {
+    let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;
+    // TGA has no signature, only a colour map flag and a known kind of image.
+    if reader.format().is_none() && matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) {
+        reader.set_format(ImageFormat::Tga);
+    }
+    let most_pixels = match reader.format() {
+        None => return Err(damaged(&"it is not a PNG, JPEG, WebP, KTX2, PPM, TGA, BMP, HDR, PFM or EXR file")),
+        // The decoder paints the missing part of a JPEG grey instead of failing.
+        Some(ImageFormat::Jpeg) if jpeg_trailer(bytes).is_none() => return Err(damaged(&"the JPEG file is cut off")),
+        Some(ImageFormat::Pnm) => bytes.len() * 8,
+        Some(ImageFormat::WebP) => most_pixels_if_flat(bytes),
+        Some(_) => bytes.len() * BEST_COMPRESSION,
+    };
+    reader.no_limits();
+    let decoder = reader.into_decoder().map_err(|cause| damaged(&cause))?;
+    check_declared(decoder.dimensions().into(), most_pixels)?;
+    DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))
+}
+
+/// What follows a JPEG file's end mark, if it has one. Searching for the mark would not do: a thumbnail has its own,
+/// and a video after it may hold any bytes.
+fn jpeg_trailer(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        rest = &rest[memchr::memchr(0xff, rest)? + 1..];
+        match *rest {
+            [0xd9, ..] => return Some(&rest[1..]),
+            // An escaped byte of a scan, padding, and the marks that have no segment.
+            [0 | 1 | 0xd0..=0xd8 | 0xff, ..] => {}
+            [_, high, low, ..] => rest = rest.get(1 + usize::from(u16::from_be_bytes([high, low]))..)?,
+            _ => return None,
+        }
+    }
+}
+
 fn in_fours<T: bytemuck::Pod>(mut channels: Vec<T>) -> Vec<[T; 4]> {
     channels.shrink_to_fit();
     bytemuck::cast_vec(channels)
-}
-
-/// More pixels per byte than any supported codec achieves.
-pub(super) const BEST_COMPRESSION: usize = 16_384;
-
-/// Refuses a declared size before any memory is set aside for it.
-pub(super) fn check_declared(size: [u32; 2], most_pixels: usize) -> Result<()> {
-    check_size(size)?;
-    if size[0] as usize * size[1] as usize > most_pixels {
-        return Err(Error::new(format!(
-            "the file is too short for the {} x {} pixels that it declares",
-            size[0], size[1]
-        )));
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
-use super::decode::check_declared;
+use super::limits::check_declared;
 use super::{Display, Picture};
 use crate::diagnostic::{Error, Result};
 

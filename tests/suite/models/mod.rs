@@ -6,6 +6,7 @@ mod far;
 mod gltf;
 mod gltf_file;
 mod gltf_materials;
+mod images;
 mod mtl;
 mod obj;
 mod ply;
