@@ -7,6 +7,24 @@ use crate::diagnostic::{Error, Result, Span, shortened};
 /// Number lists are cut into pieces of this many bytes, to be read in parallel.
 const PIECE: usize = 1 << 16;
 
+/// Whether a word that is no finite number is one such as `1e999`, `-nan(ind)` or `1.#QNAN0`.
+fn is_not_finite(word: &[u8]) -> bool {
+    match fast_float2::parse_partial::<f32, _>(word) {
+        Ok((number, length)) => {
+            !number.is_finite() || word[..length].ends_with(b".") && word[length..].starts_with(b"#")
+        }
+        Err(_) => false,
+    }
+}
+
+/// Where the line that `from` is in ends, or its comment starts. The `#` of `-1.#IND` starts none.
+#[inline(always)]
+pub fn comment_start(text: &[u8], from: usize) -> usize {
+    let is_in_number = |at: usize| text[..at].ends_with(b"1.") && matches!(text[at..], [b'#', b'I' | b'Q' | b'S', ..]);
+    let mut marks = memchr::memchr3_iter(b'\n', b'\r', b'#', &text[from..]).map(|at| from + at);
+    marks.find(|&at| !is_in_number(at)).unwrap_or(text.len())
+}
+
 /// A cursor over part of a file. Spans count from the start of the whole file.
 #[derive(Clone, Debug)]
 pub struct Words<'a> {
@@ -87,13 +105,48 @@ impl<'a> Words<'a> {
         error
     }
 
+    /// Steps over the next word if it is `keyword`, in any letter case.
+    #[inline(always)]
+    pub fn keyword(&mut self, keyword: &str) -> bool {
+        self.more();
+        let found = self.rest().split_at_checked(keyword.len()).is_some_and(|(word, after)| {
+            (word == keyword.as_bytes() || word.eq_ignore_ascii_case(keyword.as_bytes()))
+                && after.first().is_none_or(|&byte| byte <= b' ')
+        });
+        self.at += if found { keyword.len() } else { 0 };
+        found
+    }
+
     /// The next word as a finite number.
     #[inline(always)]
     pub fn number(&mut self) -> Result<f32> {
+        self.float(f32::is_finite)
+    }
+
+    /// The next word as a number, with NaN for any of the ways that C libraries print one that is not finite.
+    #[inline(always)]
+    pub fn number_or_nan(&mut self) -> Result<f32> {
+        self.number().or_else(|error| {
+            let mut after = self.clone();
+            after.word().filter(|(word, _)| is_not_finite(word)).ok_or(error)?;
+            *self = after;
+            Ok(f32::NAN)
+        })
+    }
+
+    /// The next three words in double precision, as numbers that are finite in single.
+    #[inline(always)]
+    pub fn point(&mut self) -> Result<[f64; 3]> {
+        let mut number = || self.float(|number: f64| (number as f32).is_finite());
+        Ok([number()?, number()?, number()?])
+    }
+
+    #[inline(always)]
+    fn float<T: fast_float2::FastFloat>(&mut self, is_finite: impl Fn(T) -> bool) -> Result<T> {
         self.more();
-        match fast_float2::parse_partial::<f32, _>(self.rest()) {
+        match fast_float2::parse_partial::<T, _>(self.rest()) {
             Ok((number, length))
-                if number.is_finite() && self.text.get(self.at + length).is_none_or(|&byte| byte <= b' ') =>
+                if is_finite(number) && self.text.get(self.at + length).is_none_or(|&byte| byte <= b' ') =>
             {
                 self.at += length;
                 Ok(number)

@@ -34,6 +34,13 @@ impl Picture {
 }
 
 impl Image {
+    /// Whether a file starts like one that [`decode`](Self::decode) reads. An empty one counts as cut off.
+    pub(crate) fn recognizes(bytes: &[u8]) -> bool {
+        let own =
+            [&exr::meta::magic_number::BYTES, ktx2::SIGNATURE, radiance::SIGNATURE, b"PF", b"Pf", b"\xef\xbb\xbfP3"];
+        bytes.is_empty() || own.iter().any(|signature| bytes.starts_with(signature)) || common_format(bytes).is_some()
+    }
+
     /// Decodes a PNG, JPEG, WebP, KTX2, PPM, TGA, BMP, Radiance HDR, PFM or EXR file, whatever its name.
     /// The colours are never premultiplied by the alpha.
     ///
@@ -67,21 +74,24 @@ impl Image {
     }
 }
 
+fn common_format(bytes: &[u8]) -> Option<ImageFormat> {
+    // TGA has no signature, only a colour map flag and a known kind of image.
+    let tga = matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some(ImageFormat::Tga);
+    image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(tga)
+}
+
 fn read_common(bytes: &[u8]) -> Result<DynamicImage> {
     let damaged = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the image: {cause}"));
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| damaged(&cause))?;
-    // TGA has no signature, only a colour map flag and a known kind of image.
-    if reader.format().is_none() && matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]) {
-        reader.set_format(ImageFormat::Tga);
-    }
-    let most_pixels = match reader.format() {
-        None => return Err(damaged(&"it is not a PNG, JPEG, WebP, KTX2, PPM, TGA, BMP, HDR, PFM or EXR file")),
+    let unknown = || damaged(&"it is not a PNG, JPEG, WebP, KTX2, PPM, TGA, BMP, HDR, PFM or EXR file");
+    let format = common_format(bytes).ok_or_else(unknown)?;
+    let most_pixels = match format {
         // The decoder paints the missing part of a JPEG grey instead of failing.
-        Some(ImageFormat::Jpeg) if jpeg_trailer(bytes).is_none() => return Err(damaged(&"the JPEG file is cut off")),
-        Some(ImageFormat::Pnm) => bytes.len() * 8,
-        Some(ImageFormat::WebP) => most_pixels_if_flat(bytes),
-        Some(_) => bytes.len() * BEST_COMPRESSION,
+        ImageFormat::Jpeg if jpeg_trailer(bytes).is_none() => return Err(damaged(&"the JPEG file is cut off")),
+        ImageFormat::Pnm => bytes.len() * 8,
+        ImageFormat::WebP => most_pixels_if_flat(bytes),
+        _ => bytes.len() * BEST_COMPRESSION,
     };
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(|cause| damaged(&cause))?;
     check_declared(decoder.dimensions().into(), most_pixels)?;

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use earcut::Earcut;
 use rayon::prelude::*;
 
-use crate::math::Vec3;
+use super::numbers::{far_center, linear_colors};
+use crate::diagnostic::{Error, Result};
+use crate::math::{Vec3, relative};
 use crate::shape::{Attribute, Mesh};
+use crate::simd::collect_large;
 
 /// The triangles of a fan from the first corner.
 #[inline(always)]
@@ -46,6 +49,25 @@ impl Faces {
         if corners.len() > 3 {
             self.fans.push(first..self.triangles.len() as u32);
         }
+    }
+
+    /// Makes the triangles a mesh over `count` points, with an origin of its own if they are far from zero. Their
+    /// indices must have been checked. The lists of attributes stay.
+    pub(super) fn take_mesh(&mut self, count: usize, point: impl Fn(usize) -> [f64; 3] + Sync) -> Result<Mesh> {
+        if self.triangles.is_empty() {
+            return Err(Error::new("the file has no faces"));
+        }
+        let around = |origin| {
+            collect_large((0..count).into_par_iter().with_min_len(1 << 14).map(|index| relative(point(index), origin)))
+        };
+        let mut positions = around(Vec3::zero());
+        if let Some(index) = positions.iter().position(|own| !own.as_array().iter().all(|number| number.is_finite())) {
+            return Err(Error::new(format!("vertex {} of {count}: expected finite numbers", index + 1)));
+        }
+        let origin = far_center(&positions, &self.triangles);
+        origin.into_iter().for_each(|origin| positions = around(origin));
+        self.recut_concave(&positions);
+        Ok(Mesh::new(positions, std::mem::take(&mut self.triangles))?.with_origin(origin.unwrap_or_default()))
     }
 
     /// Cuts again each polygon that its fan does not cover exactly. The number of triangles stays the same.
@@ -102,5 +124,19 @@ pub(super) fn attribute<T>(mesh: &Mesh, values: Vec<T>, indices: Vec<[u32; 3]>) 
         mesh.per_vertex(values)
     } else {
         Attribute { values: Arc::new(values), indices: Arc::new(indices) }
+    }
+}
+
+/// Adds the sRGB colours of the vertices or of the triangles. Either list may be empty, and the second may be short.
+pub(super) fn colored(mesh: Mesh, of_vertices: Vec<Vec3>, mut of_triangles: Vec<Vec3>) -> Result<Mesh> {
+    // Programs that write both kinds of colour fill the unused kind with one value.
+    if !of_triangles.is_empty() && of_vertices.iter().all(|color| *color == of_vertices[0] || color.x.is_nan()) {
+        of_triangles.resize(mesh.triangle_count(), Vec3::broadcast(f32::NAN));
+        let indices = (0..mesh.triangle_count() as u32).map(|triangle| [triangle; 3]).collect();
+        mesh.clone().with_colors(attribute(&mesh, linear_colors(of_triangles), indices))
+    } else if of_vertices.is_empty() {
+        Ok(mesh)
+    } else {
+        mesh.clone().with_colors(mesh.per_vertex(linear_colors(of_vertices)))
     }
 }

@@ -1,12 +1,19 @@
-//! OBJ, PLY and glTF models.
+//! OBJ, PLY, glTF, STL, 3MF, OFF and FBX models.
 
 pub(super) mod faces;
+mod fbx;
+mod finish;
 mod gltf;
+mod hierarchy;
+mod maps;
 mod numbers;
 mod obj;
-mod parts;
+mod off;
+pub(super) mod parts;
 mod ply;
 mod stage;
+mod stl;
+mod three_mf;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +22,14 @@ use crate::registry::{Finder, Registry};
 use crate::shape::Mesh;
 
 pub(super) fn register(registry: Registry) -> Registry {
-    registry.format(obj::Obj).format(ply::Ply).format(gltf::Gltf)
+    registry
+        .format(obj::Obj)
+        .format(ply::Ply)
+        .format(gltf::Gltf)
+        .format(stl::Stl)
+        .format(three_mf::ThreeMf)
+        .format(off::Off)
+        .format(fbx::Fbx)
 }
 
 /// All the geometry of an OBJ or PLY file as one mesh, with any normals, texture coordinates and colours that it stores.

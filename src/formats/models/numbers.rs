@@ -7,6 +7,28 @@ use crate::image::srgb_to_linear;
 use crate::math::{Aabb, Vec3};
 use crate::simd::{clamp, f32x8, per_lane};
 
+/// The sRGB level of the neutral material's grey.
+pub(super) const NEUTRAL_LEVEL: f32 = 0.854;
+/// The most facets, vertices or faces of a file. Three corners for each still have 32-bit numbers.
+const MAX_RECORDS: usize = 1 << 30;
+
+/// Refuses a declared number of records before any memory is set aside, if the file only has `room` for fewer.
+pub(super) fn check_count(count: usize, room: usize, what: &str) -> Result<()> {
+    if count > MAX_RECORDS {
+        Err(Error::new(format!("{count} {what} are past the limit of {MAX_RECORDS}")))
+    } else if count > room {
+        Err(Error::new(format!("the file is cut off: it declares {count} {what} and has room for {room}")))
+    } else {
+        Ok(())
+    }
+}
+
+/// A normal or texture coordinates, or zeros where a program has written NaN for what it could not work out.
+#[inline(always)]
+pub(super) fn known<const N: usize>(numbers: [f32; N]) -> [f32; N] {
+    if numbers.iter().all(|number| number.is_finite()) { numbers } else { [0.0; N] }
+}
+
 #[inline(always)]
 pub(super) fn finite(value: f32) -> Result<f32> {
     if value.is_finite() { Ok(value) } else { Err(Error::new(format!("expected a finite number, found {value}"))) }

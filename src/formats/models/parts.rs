@@ -5,9 +5,12 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
+use hecs::Entity;
+
 use crate::diagnostic::Result;
 use crate::material::Diffuse;
 use crate::math::Vec2;
+use crate::registry::Loading;
 use crate::scene::PartNames;
 use crate::shape::{Attribute, Mesh, VertexValues};
 
@@ -16,7 +19,7 @@ pub(super) const NO_SURFACE: &str = "points and lines have no surface, and do no
 
 /// Sorts a mesh's triangles by the key that each of `changes` gives to those from its place on. Triangles before the
 /// first change have the default key. The groups come in order of first use, and none is empty.
-pub(super) fn split<K: Default + Clone + Eq + Hash>(
+pub fn split<K: Default + Clone + Eq + Hash>(
     mesh: &Mesh,
     changes: impl IntoIterator<Item = (usize, K)>,
 ) -> Result<Vec<(K, Mesh)>> {
@@ -108,4 +111,10 @@ pub(super) fn mapped(mesh: Mesh) -> Result<Mesh> {
 /// The material of a mesh that names none: matte, in its vertex colours or in grey.
 pub(super) fn neutral(mesh: &Mesh) -> Diffuse {
     if mesh.colors().is_some() { Diffuse::new(1.0) } else { Diffuse::default() }
+}
+
+/// Spawns a mesh that has no material.
+pub(super) fn spawn_plain(mesh: Mesh, loading: &mut Loading) -> Entity {
+    loading.loaded.has_far_parts |= mesh.origin() != Default::default();
+    loading.world.spawn((neutral(&mesh), mesh))
 }

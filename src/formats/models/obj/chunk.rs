@@ -3,15 +3,27 @@
 use crate::diagnostic::{Error, Result, Span};
 use crate::files::line_end;
 use crate::formats::models::faces::{Faces, fan};
+use crate::formats::models::numbers::known;
+use crate::formats::models::parts::NO_SURFACE;
 use crate::formats::plain::{self, Plain};
-use crate::formats::words::Words;
+use crate::formats::words::{Words, comment_start};
 use crate::math::{Vec2, Vec3};
 
 /// The index of a corner that has no texture coordinate or no normal.
 pub(super) const MISSING: u32 = u32::MAX;
 
-/// What a corner's three indices count.
-const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+/// The warnings for a corner's second and third index, if they lead nowhere and if other corners lack them.
+const ABSENT: [&str; 2] = [
+    "a face names texture coordinates that the file does not have, so it has none",
+    "a face names normals that the file does not have, so it is shaded as flat",
+];
+const PARTIAL: [&str; 2] = [
+    "a face has texture coordinates at only some corners, so it has none",
+    "a face has normals at only some corners, so it is shaded as flat; if it is the last, the file may be cut off",
+];
+
+/// How many warnings a chunk keeps.
+const MAX_WARNINGS: usize = 8;
 
 /// Statements that do not change any surface.
 const IGNORED: [&str; 22] = [
@@ -73,10 +85,10 @@ pub(super) struct Chunk {
     pub faces: Faces,
     /// Each with the number of this chunk's triangles before it.
     pub changes: Vec<(usize, Change)>,
-    /// The first point, line or curve.
-    pub first_line: Option<Span>,
-    /// The first face that has normals at only some of its corners.
-    pub first_mixed: Option<Span>,
+    /// The first of each kind.
+    pub warnings: Vec<Error>,
+    /// The first statement of a free-form surface.
+    pub first_surface: Option<Span>,
     /// The highest index into each list. An index that cannot be judged without `counts` is higher than any.
     highest: [u64; 3],
     counts: Option<Counts>,
@@ -95,12 +107,12 @@ impl Chunk {
             if start >= text.len() {
                 return Ok(chunk);
             }
-            let comment = memchr::memchr3(b'\n', b'\r', b'#', &text[start..]).map_or(text.len(), |at| start + at);
+            let comment = comment_start(text, start);
             let mut end = comment;
             if text.get(comment) == Some(&b'#') {
                 end = line_end(text, comment);
             }
-            chunk.statement(Words::new(text, start..comment), end)?;
+            chunk.statement(Words::new(text, start..comment), end, end == text.len())?;
             start = end + 1;
         }
     }
@@ -117,20 +129,21 @@ impl Chunk {
     }
 
     #[inline(always)]
-    fn statement(&mut self, mut words: Words, line_end: usize) -> Result<()> {
+    fn statement(&mut self, mut words: Words, line_end: usize, ends_file: bool) -> Result<()> {
         let Some((keyword, span)) = words.word() else { return Ok(()) };
         match keyword {
             b"v" => self.vertex(&mut words),
-            b"f" | b"fo" => self.face(&mut words),
+            b"f" | b"fo" => self.face(&mut words, ends_file),
             b"vn" => {
-                self.normals.push(words.numbers::<3>()?.into());
+                self.normals
+                    .push(known([words.number_or_nan()?, words.number_or_nan()?, words.number_or_nan()?]).into());
                 finish(&mut words)
             }
             b"vt" => {
-                let (u, v) = (words.number()?, if words.more() { words.number()? } else { 0.0 });
-                self.uvs.push(Vec2::new(u, 1.0 - v));
+                let (u, v) = (words.number_or_nan()?, if words.more() { words.number_or_nan()? } else { 0.0 });
+                self.uvs.push(known([u, 1.0 - v]).into());
                 if words.more() {
-                    words.number()?;
+                    words.number_or_nan()?;
                 }
                 finish(&mut words)
             }
@@ -143,12 +156,12 @@ impl Chunk {
         self.positions.push(words.numbers::<3>()?.into());
         // One more number is a weight, which only curves use. Three or four are a colour.
         if words.more() {
-            let red = words.number()?;
+            let red = words.number_or_nan()?;
             if words.more() {
                 self.colors.resize(self.positions.len() - 1, Vec3::broadcast(f32::NAN));
-                self.colors.push(Vec3::new(red, words.number()?, words.number()?));
+                self.colors.push(Vec3::new(red, words.number_or_nan()?, words.number_or_nan()?));
                 if words.more() {
-                    words.number()?;
+                    words.number_or_nan()?;
                 }
             }
         }
@@ -183,33 +196,30 @@ impl Chunk {
     }
 
     #[inline(always)]
-    fn face(&mut self, words: &mut Words) -> Result<()> {
+    fn face(&mut self, words: &mut Words, ends_file: bool) -> Result<()> {
         self.corners.iter_mut().for_each(Vec::clear);
         let first = words.position();
         while words.more() {
             let start = words.position();
             let (position, uv, normal) = words.corner()?;
             for (list, index) in [Some(position), uv, normal].into_iter().enumerate() {
-                if let Some(index) = index {
-                    let index = self.resolve(list, index).map_err(|error| error.or_at(start..words.position()))?;
-                    self.corners[list].push(index);
+                match index.map(|index| self.resolve(list, index)) {
+                    Some(Ok(index)) => self.corners[list].push(index),
+                    Some(Err(error)) if list == 0 => return Err(error.or_at(start..words.position())),
+                    Some(Err(_)) => self.warn(start..words.position(), ABSENT[list - 1]),
+                    None => {}
                 }
             }
         }
+        let (counts, span) = (self.corners.each_ref().map(Vec::len), first..words.position());
+        if counts[0] < 3 {
+            self.warn(span, NO_SURFACE);
+            return if ends_file { Err(words.expected("at least three corners")) } else { Ok(()) };
+        }
+        for list in (1..3).filter(|&list| (1..counts[0]).contains(&counts[list])) {
+            self.warn(span.clone(), PARTIAL[list - 1]);
+        }
         let ([positions, uvs, normals], before) = (&self.corners, self.faces.triangles.len());
-        if positions.len() < 3 {
-            return Err(words.expected("at least three corners"));
-        }
-        let is_partial = |corners: &[u32]| (1..positions.len()).contains(&corners.len());
-        if is_partial(uvs) {
-            return Err(Error::at(
-                first + 1..words.position(),
-                "expected texture coordinates at all corners or at none",
-            ));
-        }
-        if is_partial(normals) {
-            self.first_mixed.get_or_insert(first + 1..words.position());
-        }
         self.faces.push(positions);
         for (corners, list) in [(uvs, &mut self.faces.uvs), (normals, &mut self.faces.normals)] {
             if corners.len() == positions.len() {
@@ -218,6 +228,20 @@ impl Chunk {
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn warn(&mut self, span: Span, message: &str) {
+        if self.warnings.iter().all(|known| known.message() != message) {
+            self.keep(Error::at(span, message));
+        }
+    }
+
+    fn keep(&mut self, warning: Error) {
+        if self.warnings.len() < MAX_WARNINGS && self.warnings.iter().all(|known| known.message() != warning.message())
+        {
+            self.warnings.push(warning);
+        }
     }
 
     /// An index as written into one that counts from 0.
@@ -237,7 +261,7 @@ impl Chunk {
             _ if index < 0 => format!("expected -1 to -{count}"),
             _ => format!("expected 1 to {count}"),
         };
-        Err(Error::new(format!("there is no {} {index}: {expected}", LISTS[list])))
+        Err(Error::new(format!("there is no vertex {index}: {expected}")))
     }
 
     #[inline(never)]
@@ -252,25 +276,21 @@ impl Chunk {
             "s" => {
                 let group = match words.clone().word() {
                     None | Some((b"off" | b"null", _)) => 0,
-                    Some((b"on", _)) => 1,
-                    _ => words.integer()? as u32,
+                    _ => words.integer().map_or(1, |group| group as u32),
                 };
                 self.changes.push((triangles, Change::Smoothing(group)));
             }
-            "p" | "l" | "curv" => drop(self.first_line.get_or_insert(span)),
-            "surf" | "trim" | "hole" | "scrv" | "con" => {
-                return Err(
-                    Error::at(span, "free-form surfaces are not supported").help("export the model as polygons")
-                );
-            }
+            "p" | "l" | "curv" => self.warn(span, NO_SURFACE),
+            "surf" | "trim" | "hole" | "scrv" | "con" => drop(self.first_surface.get_or_insert(span)),
             _ if IGNORED.contains(&keyword) => {}
             _ => {
-                return Err(Error::unknown(
-                    span,
-                    "statement",
-                    keyword,
-                    ["v", "vt", "vn", "f", "s", "mtllib", "usemtl"],
-                ));
+                let unknown =
+                    Error::unknown(span, "statement", keyword, ["v", "vt", "vn", "f", "s", "mtllib", "usemtl"]);
+                // Anything but a name may be a vertex that is damaged, which would shift all later ones.
+                if !keyword.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
+                    return Err(unknown);
+                }
+                self.keep(unknown.context("a line is skipped"));
             }
         }
         Ok(())

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::chunk::{Change, Chunk, Counts, MISSING};
 use crate::diagnostic::{Error, Result};
 use crate::files::pieces;
+use crate::formats::models::faces::attribute;
 use crate::formats::models::numbers::{far_center, linear_colors};
-use crate::formats::models::{faces::attribute, parts::NO_SURFACE};
 use crate::math::{Vec2, Vec3, relative};
 use crate::shape::Mesh;
 
@@ -46,26 +46,27 @@ impl Geometry {
             changes.extend(chunk.changes.drain(..).map(|(before, change)| (triangles + before, change)));
             triangles += chunk.faces.triangles.len();
         }
+        let surface = chunks.iter().find_map(|chunk| chunk.first_surface.clone());
+        let surface =
+            surface.map(|span| Error::at(span, "free-form surfaces do not show").help("export the model as polygons"));
         if triangles == 0 {
             let end = text.trim_end().len();
-            return Err(Error::at(end..end, "expected at least one face (`f`), found none"));
+            return Err(surface.unwrap_or_else(|| Error::at(end..end, "expected at least one face (`f`), found none")));
         }
-        let lines = chunks.iter().find_map(|chunk| chunk.first_line.clone()).map(|span| Error::at(span, NO_SURFACE));
-        let flat = chunks.iter().find_map(|chunk| chunk.first_mixed.clone()).map(|span| {
-            Error::at(span, "a face has normals at only some corners, so it is shaded as flat")
-                .help("if this is the last line, the file may be cut off")
-        });
-        let warnings = lines.into_iter().chain(flat).collect();
+        let warnings =
+            surface.into_iter().chain(chunks.iter_mut().flat_map(|chunk| chunk.warnings.drain(..))).collect();
         Ok(Self { mesh: assemble(&mut chunks)?.with_origin(origin.unwrap_or_default()), changes, warnings })
     }
 }
 
-/// Whether the text stops after a slash, or in a vertex index that the face's form would have a slash follow.
+/// Whether the text stops after a slash, or in a vertex index, where the face's first corner goes on.
 fn ends_within_a_face(text: &str) -> bool {
     let line = text.rsplit(['\n', '\r']).next().unwrap_or_default();
-    let last_word = line.rsplit([' ', '\t']).next().unwrap_or_default();
-    let is_bare = !last_word.is_empty() && !last_word.contains('/');
-    line.starts_with("f ") && !line.contains('#') && (line.ends_with('/') || line.contains('/') && is_bare)
+    let Some(corners) = line.strip_prefix("f ").filter(|_| !line.contains('#')) else { return false };
+    let first = corners.split_ascii_whitespace().next().unwrap_or_default();
+    let last = corners.rsplit([' ', '\t']).next().unwrap_or_default();
+    let is_bare = !last.is_empty() && !last.contains('/');
+    first.contains('/') && is_bare || last.ends_with('/') && !first.ends_with('/')
 }
 
 /// Blanks out each backslash that ends a line, and the line break after it. Nothing moves, so spans stay right.

@@ -6,9 +6,9 @@ use super::map::Map;
 use super::names::name_at;
 use crate::diagnostic::{Error, Result, Source, Span};
 use crate::files::line_end;
-use crate::formats::words::Words;
+use crate::formats::words::{Words, comment_start};
 use crate::math::Vec3;
-use crate::registry::Finder;
+use crate::registry::{Finder, Loading};
 
 /// Statements for effects that a path tracer works out for itself, or that the materials here have no layer for.
 const IGNORED: [&str; 24] = [
@@ -59,7 +59,7 @@ pub(super) struct Definition<'a> {
     pub filter: Option<Vec3>,
     pub exponent: Option<f32>,
     pub ior: Option<f32>,
-    pub dissolve: Option<f32>,
+    pub dissolve: Option<(f32, Span)>,
     pub transparency: Option<(f32, Span)>,
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
@@ -74,29 +74,43 @@ pub(super) struct Definition<'a> {
 }
 
 impl<'a> Definition<'a> {
-    pub fn read_all(source: &'a Source) -> Result<Vec<Self>> {
+    /// A statement that cannot be read gives a warning, unless the file stops in it.
+    pub fn read_all(source: &'a Source, loading: &mut Loading) -> Result<Vec<Self>> {
         let (text, mut all, mut start) = (&*source.text, Vec::<Self>::new(), 0);
         let from_blender = text.trim_start().starts_with("# Blender");
         while start < text.len() {
             let end = line_end(text.as_bytes(), start);
-            let comment = text[start..end].find('#').map_or(end, |at| start + at);
-            let mut words = Words::new(text.as_bytes(), start..comment);
+            let mut words = Words::new(text.as_bytes(), start..comment_start(text.as_bytes(), start));
             start = end + 1;
             let Some((_, span)) = words.word() else { continue };
             let rest = name_at(text, span.end..end);
             if text[span.clone()].eq_ignore_ascii_case("newmtl") {
                 all.push(Self { name: rest, from_blender, ..Self::default() });
-            } else {
-                let current = all.last_mut().ok_or_else(|| Error::at(span.clone(), "expected `newmtl` first"))?;
-                current.statement(source, span, words, rest)?;
+                continue;
             }
+            let mut warnings = Vec::new();
+            let outcome = match all.last_mut() {
+                Some(current) => current.statement(source, span, (words, rest), &mut warnings),
+                None => Err(Error::at(span, "expected `newmtl` first")),
+            };
+            match outcome {
+                Err(error) if end == text.len() => return Err(error.context("the file may be cut off")),
+                outcome => warnings.extend(outcome.err().map(|error| error.context("a line is skipped"))),
+            }
+            warnings.into_iter().for_each(|warning| loading.warn(source, warning));
         }
         Ok(all)
     }
 
-    fn statement(&mut self, source: &'a Source, span: Span, mut words: Words, rest: &'a str) -> Result<()> {
+    fn statement(
+        &mut self,
+        source: &'a Source,
+        span: Span,
+        (mut words, rest): (Words, &'a str),
+        warnings: &mut Vec<Error>,
+    ) -> Result<()> {
         let (keyword, words) = (&source.text[span.clone()], &mut words);
-        let map = |slot: &mut Option<Map<'a>>| Map::read(source, rest).map(|map| *slot = map);
+        let mut map = |slot: &mut Option<Map<'a>>| Map::read(source, rest, warnings).map(|map| *slot = map);
         match keyword.to_ascii_lowercase().as_str() {
             "ka" => self.ambient = Some(color(words)?),
             "kd" => (self.diffuse, self.diffuse_span) = (Some(color(words)?), source.span_of(rest)),
@@ -108,7 +122,11 @@ impl<'a> Definition<'a> {
             "pr" => self.roughness = Some(words.number()?),
             "pm" => self.metallic = Some(words.number()?),
             // Some programs write these two as three equal numbers.
-            "d" => self.dissolve = Some(color(words)?.x),
+            "d" => {
+                // A halo would be more opaque towards the outline.
+                words.keyword("-halo");
+                self.dissolve = Some((color(words)?.x, source.span_of(rest)));
+            }
             "tr" => self.transparency = Some((color(words)?.x, span)),
             "illum" => self.illum = Some(words.number()? as i64),
             "map_kd" => return map(&mut self.diffuse_map),
@@ -122,9 +140,9 @@ impl<'a> Definition<'a> {
             "map_ns" if self.from_blender => return map(&mut self.roughness_map),
             "map_refl" | "refl" if self.from_blender => return map(&mut self.metallic_map),
             other if IGNORED.contains(&other) || matches!(other, "map_ns" | "map_refl") => return Ok(()),
-            _ => return Err(Error::unknown(span, "statement", keyword, COMMON)),
+            _ => warnings.push(Error::unknown(span, "statement", keyword, COMMON).context("a line is skipped")),
         }
-        super::chunk::finish(words)
+        Ok(())
     }
 }
 
@@ -139,18 +157,17 @@ pub(super) fn images<'a>(source: &'a Source, finder: &'a Finder) -> impl Iterato
         if !lower.starts_with("map_") && !matches!(&*lower, "bump" | "norm" | "disp" | "decal" | "refl") {
             return None;
         }
-        Map::read(source, rest).map_or_else(|_| rest.split_ascii_whitespace().next_back(), |map| Some(map?.file))
+        Map::read(source, rest, &mut Vec::new())
+            .map_or_else(|_| rest.split_ascii_whitespace().next_back(), |map| Some(map?.file))
     };
     source.text.split(['\n', '\r']).filter_map(named).map(|name| finder.nearest(source.path, name).path)
 }
 
-/// Three numbers, or one for a grey.
+/// Three numbers, or one for a grey, perhaps in CIE XYZ. Some programs add an alpha that `d` repeats.
 fn color(words: &mut Words) -> Result<Vec3> {
-    let red = words.number()?;
-    let color = if words.more() { Vec3::new(red, words.number()?, words.number()?) } else { Vec3::broadcast(red) };
-    // Some programs add an alpha that `d` repeats.
-    if words.more() {
-        words.number()?;
-    }
+    const FROM_XYZ: [[f32; 3]; 3] = [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.204, 1.057]];
+    let (is_xyz, first) = (words.keyword("xyz"), words.number()?);
+    let color = if words.more() { Vec3::new(first, words.number()?, words.number()?) } else { Vec3::broadcast(first) };
+    let color = if is_xyz { FROM_XYZ.map(|row| color.dot(row.into()).min(f32::MAX)).into() } else { color };
     Ok(color.max_by_component(Vec3::zero()))
 }

@@ -1,24 +1,18 @@
 //! An MTL material, written for Phong shading, as physical components.
 
-use std::sync::Arc;
-
 use hecs::EntityBuilder;
 
 use super::library::Definition;
 use super::map::Map;
 use crate::diagnostic::{Error, Result, Source};
-use crate::formats::models::{numbers::finite, parts};
+use crate::formats::models::{maps, parts};
 use crate::light::Emissive;
-use crate::material::{BumpMap, Cutout, Diffuse, Glass, Metal, NormalMap, Pbr};
-use crate::math::{Surface8, Vec2, Vec3, dot, splat3};
+use crate::material::{Cutout, Diffuse, Glass, Metal, Pbr};
+use crate::math::Vec3;
 use crate::params::rule::not_levels;
 use crate::registry::Loading;
 use crate::shape::Mesh;
-use crate::simd::{Mask8, Vec3x8, f32x8, u32x8};
-use crate::texture::{ImageTexture, Paint, Space, Texture, TextureRef};
-
-/// How many texels' widths a bump map's white is above its black.
-const BUMP_TEXELS: f32 = 4.0;
+use crate::texture::{ImageTexture, Paint, TextureRef};
 
 /// Adds `mesh` and the components of its material to `entity`.
 pub(super) fn dress(
@@ -62,23 +56,21 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn channel(&mut self, map: &Map, prefer_alpha: bool) -> Result<Option<TextureRef>> {
-        let Some(image) = self.image(map, false)? else { return Ok(None) };
-        let has_alpha = prefer_alpha && image.file.as_ref().is_some_and(|file| file.has_alpha());
-        let weights = match map.channel {
-            Some(b'r') => Some(Vec3::unit_x()),
-            Some(b'g') => Some(Vec3::unit_y()),
-            Some(b'b') => Some(Vec3::unit_z()),
-            Some(b'm') => None,
-            None if has_alpha => None,
-            _ => Some(Vec3::broadcast(1.0 / 3.0)),
-        };
-        Ok(Some(Arc::new(Channel { image, weights })))
+    /// The channel of a map that `-imfchan` names, or else what `usual` makes of its image.
+    fn channel(&mut self, map: &Map, usual: impl FnOnce(ImageTexture) -> TextureRef) -> Result<Option<TextureRef>> {
+        Ok(self.image(map, false)?.map(|image| match map.channel {
+            Some(b'r') => maps::channel(image, Some(Vec3::unit_x())),
+            Some(b'g') => maps::channel(image, Some(Vec3::unit_y())),
+            Some(b'b') => maps::channel(image, Some(Vec3::unit_z())),
+            Some(b'm') => maps::channel(image, None),
+            Some(_) => maps::grey(image),
+            None => usual(image),
+        }))
     }
 
     /// A map, or else a number from 0 to 1.
     fn fraction(&mut self, value: f32, map: &Option<Map>) -> Result<Paint> {
-        let texture = map.as_ref().map_or(Ok(None), |map| self.channel(map, false))?;
+        let texture = map.as_ref().map_or(Ok(None), |map| self.channel(map, maps::grey))?;
         Ok(Paint { color: Vec3::broadcast(if texture.is_some() { 1.0 } else { value.clamp(0.0, 1.0) }), texture })
     }
 
@@ -86,8 +78,15 @@ impl Translator<'_, '_> {
         let own = self.definition;
         let illum = own.illum.unwrap_or(2);
         let mut color = self.paint(own.diffuse, &own.diffuse_map, 0.7)?;
+        if own.from_blender && color.texture.is_some() {
+            // Older versions write the colour that the texture has replaced.
+            color.color = Vec3::one();
+        } else if not_levels(&color).is_err() {
+            let warning = Error::at(own.diffuse_span.clone(), "`Kd` is far above 1, and is taken to run to 255");
+            self.loading.warn(self.library, warning);
+            color.color /= 255.0;
+        }
         // Some programs write values somewhat over 1.
-        not_levels(&color).map_err(|wanted| Error::at(own.diffuse_span.clone(), format!("expected {wanted}")))?;
         color.color = color.color.min_by_component(Vec3::one());
         let has_maps = own.roughness_map.is_some() || own.metallic_map.is_some();
         let is_physical = own.from_blender || has_maps || own.roughness.or(own.metallic).is_some();
@@ -131,17 +130,17 @@ impl Translator<'_, '_> {
     fn emission(&mut self, entity: &mut EntityBuilder) -> Result<()> {
         let radiance = self.paint(self.definition.emission, &self.definition.emission_map, 0.0)?;
         if radiance.color.component_max() > 0.0 {
-            entity.add(Emissive::new(radiance));
+            entity.add(Emissive { two_sided: self.definition.from_blender, ..Emissive::new(radiance) });
         }
         Ok(())
     }
 
     fn cutout(&mut self, entity: &mut EntityBuilder) -> Result<()> {
         let own = self.definition;
-        let alpha = match (own.dissolve, own.transparency.clone()) {
+        let alpha = match (own.dissolve.clone(), own.transparency.clone()) {
             // `d` and `Tr` describe glass too, for programs that cannot refract.
             _ if entity.has::<Glass>() => 1.0,
-            (Some(dissolve), _) => dissolve.clamp(0.0, 1.0),
+            (Some((dissolve, _)), _) => dissolve.clamp(0.0, 1.0),
             (None, Some((1.0.., span))) => {
                 let warning = Error::at(span, "`Tr 1` would hide the material, and is taken to mean opaque");
                 self.loading.warn(self.library, warning.help("write `d 1` for opaque, or `d 0` for invisible"));
@@ -151,8 +150,11 @@ impl Translator<'_, '_> {
             (None, None) => 1.0,
         };
         if let Some(map) = &own.alpha_map {
-            let (texture, alpha) = (self.channel(map, true)?, if alpha > 0.0 { alpha } else { 1.0 });
-            entity.add(Cutout { alpha, texture, threshold: None });
+            let colors = own.diffuse_map.as_ref().map_or(Ok(None), |map| self.image(map, true))?;
+            let colors = colors.and_then(|colors| colors.file);
+            let texture = self.channel(map, |image| maps::opacity(image, colors.as_ref()))?;
+            let is_replaced = alpha == 0.0 || own.from_blender && texture.is_some();
+            entity.add(Cutout { alpha: if is_replaced { 1.0 } else { alpha }, texture, ..Cutout::default() });
         } else if alpha < 1.0 {
             entity.add(Cutout { alpha, ..Cutout::default() });
         }
@@ -163,63 +165,18 @@ impl Translator<'_, '_> {
         let own = self.definition;
         let Some(map) = own.normal_map.as_ref().or(own.bump_map.as_ref()) else { return Ok(()) };
         let Some(image) = self.image(map, false)? else { return Ok(()) };
-        if own.normal_map.is_some() || holds_normals(&image) {
-            entity.add(NormalMap { texture: Some(Arc::new(image)), strength: Vec2::new(map.strength, -map.strength) });
-        } else {
-            let height = map.strength * BUMP_TEXELS * texel_width(mesh, &image);
-            let height = finite(height).map_err(|error| error.context("-bm").or_at(self.library.span_of(map.file)))?;
-            entity.add(BumpMap { texture: Some(Arc::new(image)), height, space: Space::Local });
-        }
-        Ok(())
+        // Blender writes normal maps so, and only its oldest versions wrote heights, which are grey.
+        let test = if own.from_blender { maps::is_colored } else { maps::holds_normals };
+        let is_normals = own.normal_map.is_some() || image.file.as_deref().is_some_and(test);
+        maps::add_relief(entity, (image, is_normals), map.strength, mesh)
+            .map_err(|error| error.context("-bm").or_at(self.library.span_of(map.file)))
     }
 }
 
 /// `Pr`, or else the roughness whose highlight is as wide as that of `Ns`.
 fn roughness(definition: &Definition) -> Option<f32> {
     let of_exponent = |exponent: f32| {
-        if definition.from_blender { 1.0 - (exponent / 1000.0).sqrt() } else { (2.0 / (exponent + 2.0)).powf(0.25) }
+        if definition.from_blender { 1.0 - (exponent / 1000.0).sqrt() } else { maps::roughness_of_exponent(exponent) }
     };
     definition.roughness.or(definition.exponent.map(|exponent| of_exponent(exponent.max(0.0))))
-}
-
-/// Whether an image has the pale blue of a normal map, which many programs name as a bump map.
-fn holds_normals(texture: &ImageTexture) -> bool {
-    let Some(image) = &texture.file else { return false };
-    let places = |axis: usize| [1, 3, 5, 7, 9, 11, 13, 15].map(|sixteenths| image.size()[axis] * sixteenths / 16);
-    let rows = places(1).map(|row| image.texels(u32x8::new(places(0)), u32x8::splat(row), false).0);
-    let sum = rows.into_iter().fold(Vec3x8::zero(), |sum, row| sum + row);
-    let [red, green, blue] = [sum.x, sum.y, sum.z].map(|channel| channel.reduce_add() / 64.0);
-    blue > red.max(green) + 0.15 && (red - green).abs() < 0.25
-}
-
-/// How wide a texel is on a mesh, on average. MTL gives heights no unit, and this one suits models of any size.
-fn texel_width(mesh: &Mesh, texture: &ImageTexture) -> f32 {
-    let (Some(uvs), Some(image)) = (mesh.uvs(), &texture.file) else { return 0.0 };
-    let (mut area, mut uv_area) = (0.0, 0.0);
-    for triangle in 0..mesh.triangle_count() {
-        let ([a, b, c], [p, q, r]) = (mesh.positions().corners(triangle), uvs.corners(triangle));
-        area += f64::from((b - a).cross(c - a).mag());
-        uv_area += f64::from((q - p).wedge(r - p).xy.abs());
-    }
-    let texels = image.size()[0] as f32 * image.size()[1] as f32 * (texture.mapping[0].x * texture.mapping[1].y).abs();
-    Some(((area / uv_area) as f32 / texels).sqrt()).filter(|width| width.is_finite()).unwrap_or(0.0)
-}
-
-/// One value from an image, as both a grey and an alpha.
-#[derive(Debug)]
-struct Channel {
-    image: ImageTexture,
-    /// Of the colour channels; `None` takes the image's alpha.
-    weights: Option<Vec3>,
-}
-
-impl Texture for Channel {
-    fn color(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {
-        Vec3x8::broadcast(self.alpha(surface, on))
-    }
-
-    fn alpha(&self, surface: &Surface8, on: Mask8) -> f32x8 {
-        let (color, alpha) = self.image.at(on.keep(surface.uv));
-        self.weights.map_or(alpha, |weights| dot(color, splat3(weights)))
-    }
 }

@@ -17,9 +17,12 @@ use self::chunk::Change;
 pub(super) use self::geometry::Geometry;
 use self::library::Definition;
 use self::names::{folded, library_names, name_at, slip_for};
-use super::{parts, stage};
+use super::finish::finish;
+use super::parts;
+use super::stage::Up;
 use crate::diagnostic::{Error, Result, Source, shortened};
 use crate::files::{self, line_end};
+use crate::material::Cutout;
 use crate::registry::{Finder, Format, Loading, SceneFile};
 use crate::scene::Name;
 
@@ -37,12 +40,12 @@ impl Format for Obj {
 
     fn load(&self, file: SceneFile, loading: &mut Loading) -> Result<()> {
         let source = file.source();
-        spawn(&source, loading).map_err(|error| source.locate(error))?;
-        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
+        spawn(&source, file.is_root, loading).map_err(|error| source.locate(error))?;
+        finish(file, loading, Up::Y)
     }
 }
 
-fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
+fn spawn(source: &Source, is_root: bool, loading: &mut Loading) -> Result<()> {
     let Geometry { mesh, changes, warnings } = Geometry::read(&source.text)?;
     loading.loaded.has_far_parts |= mesh.origin() != Default::default();
     warnings.into_iter().for_each(|warning| loading.warn(source, warning));
@@ -64,7 +67,7 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let mut definitions = HashMap::new();
     for library in &sources {
         loading.loaded.named.extend(library::images(library, &loading.finder));
-        for definition in Definition::read_all(library).map_err(|error| library.locate(error))? {
+        for definition in Definition::read_all(library, loading).map_err(|error| library.locate(error))? {
             definitions.entry(definition.name).or_insert((library, definition));
         }
     }
@@ -72,20 +75,25 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
     let mut spare: Vec<_> = definitions.keys().copied().filter(|name| !used.contains(name)).collect();
     spare.sort_unstable();
     let respelt: HashMap<_, _> = spare.iter().map(|&name| (folded(name), name)).collect();
+    let mut invisible = Vec::new();
     for (name, mesh) in parts::split(&smoothing::smooth(mesh, groups), uses)? {
         let mut entity = EntityBuilder::new();
         if let Some((library, definition)) =
             definitions.get(name).or_else(|| definitions.get(respelt.get(&folded(name))?))
         {
             material::dress(mesh, definition, library, loading, &mut entity).map_err(|error| library.locate(error))?;
+            let is_clear = entity.get::<&Cutout>().is_some_and(|cutout| cutout.alpha == 0.0);
+            invisible.push(definition.dissolve.clone().filter(|_| is_clear).map(|(_, span)| (*library, span)));
         } else {
+            invisible.push(None);
             // A missing library has had its own warning.
             if !name.is_empty() && sources.len() == files.len() {
-                if let Some(meant) = slip_for(name, &spare) {
-                    return Err(Error::unknown(source.span_of(name), "material", name, [meant]));
-                }
                 let message = format!("no library defines the material `{}`, so it is neutral", shortened(name));
-                loading.warn(source, Error::at(source.span_of(name), message));
+                let mut warning = Error::at(source.span_of(name), message);
+                if let Some(meant) = slip_for(name, &spare) {
+                    warning = warning.help(format!("did you mean `{meant}`?"));
+                }
+                loading.warn(source, warning);
             }
             entity.add(parts::neutral(&mesh)).add(mesh);
         }
@@ -95,7 +103,13 @@ fn spawn(source: &Source, loading: &mut Loading) -> Result<()> {
         names.remove(name).map(|names| entity.add(names));
         loading.world.spawn(entity.build());
     }
-    Ok(())
+    match invisible.into_iter().collect::<Option<Vec<_>>>().filter(|_| is_root).as_deref() {
+        Some([(library, span), ..]) => {
+            let error = Error::at(span.clone(), "the model has nothing to show: all its materials have `d 0`");
+            Err(library.locate(error.help("`d` is the opacity: write `d 1` for an opaque material")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The images that the libraries of an OBJ file name.

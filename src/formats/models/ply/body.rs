@@ -4,8 +4,8 @@ use super::header::{Element, Header, Type};
 use super::record::{COLOR, NORMAL, POSITION, Record, Role, TEXTURE, UV};
 use super::values::Values;
 use crate::diagnostic::{Error, Result, shortened};
-use crate::formats::models::faces::{Faces, attribute, fan, strip};
-use crate::formats::models::numbers::{far_center, linear_colors};
+use crate::formats::models::faces::{Faces, attribute, colored, fan, strip};
+use crate::formats::models::numbers::{far_center, known};
 use crate::math::{Vec2, Vec3};
 use crate::shape::Mesh;
 
@@ -28,6 +28,7 @@ pub(super) struct Body {
     face_colors: Vec<Vec3>,
     /// Where the texture changes: the first triangle, and the texture's number.
     pub texture_changes: Vec<(usize, usize)>,
+    pub warnings: Vec<Error>,
 }
 
 impl Body {
@@ -90,14 +91,17 @@ impl Body {
                 self.positions.reserve_exact(element.count - done);
                 each((element, done), record, values, |record| {
                     self.positions.push(record.vector(POSITION));
-                    self.normals.extend(has_normals.then(|| record.vector(NORMAL)));
-                    self.uvs.extend(has_uvs.then(|| Vec2::new(record.slots[UV], 1.0 - record.slots[UV + 1])));
+                    self.normals.extend(has_normals.then(|| Vec3::from(known(record.vector(NORMAL).into()))));
+                    self.uvs.extend(has_uvs.then(|| uv(&record.slots[UV..])));
                     self.colors.extend(color_scale.map(|scale| record.vector(COLOR) * scale));
                     self.attributes.iter_mut().zip(&record.attributes).for_each(|(all, &one)| all.1.push(one));
                     Ok(())
                 })
             }
-            "face" => each((element, done), record, values, |record| self.face(record, color_scale)),
+            "face" => each((element, done), record, values, |record| {
+                self.face(record, color_scale);
+                Ok(())
+            }),
             "tristrips" => each((element, done), record, values, |record| {
                 self.faces.triangles.extend(record.corners.split(|&index| index == u32::MAX).flat_map(strip));
                 Ok(())
@@ -107,7 +111,7 @@ impl Body {
     }
 
     #[inline(always)]
-    fn face(&mut self, record: &Record, color_scale: Option<f32>) -> Result<()> {
+    fn face(&mut self, record: &Record, color_scale: Option<f32>) {
         let (before, texture) = (self.faces.triangles.len(), record.slots[TEXTURE] as usize);
         self.faces.push(&record.corners);
         if self.texture_changes.last().map_or(0, |last| last.1) != texture {
@@ -117,17 +121,14 @@ impl Body {
             self.face_colors.resize(before, Vec3::one());
             self.face_colors.resize(self.faces.triangles.len(), record.vector(COLOR) * scale);
         }
-        if !record.uvs.is_empty() {
-            let (expected, found) = (2 * record.corners.len(), record.uvs.len());
-            if expected != found {
-                return Err(Error::new(format!("expected {expected} numbers in `texcoord`, found {found}")));
-            }
+        if record.uvs.len() == 2 * record.corners.len() {
             let corners: Vec<_> = (self.corner_uvs.len() as u32..).take(record.corners.len()).collect();
             self.faces.uvs.resize(before, [0; 3]);
             self.faces.uvs.extend(fan(&corners));
-            self.corner_uvs.extend(record.uvs.chunks_exact(2).map(|uv| Vec2::new(uv[0], 1.0 - uv[1])));
+            self.corner_uvs.extend(record.uvs.chunks_exact(2).map(uv));
+        } else if !record.uvs.is_empty() && self.warnings.is_empty() {
+            self.warnings.push(Error::new("a `texcoord` list that lacks two numbers for each corner is left out"));
         }
-        Ok(())
     }
 
     pub fn into_mesh(mut self) -> Result<Mesh> {
@@ -150,19 +151,17 @@ impl Body {
         } else if !self.uvs.is_empty() {
             mesh = mesh.clone().with_uvs(mesh.per_vertex(self.uvs))?;
         }
-        // Programs that write both kinds of colour fill the unused kind with one value.
-        if !self.face_colors.is_empty() && self.colors.iter().all(|color| *color == self.colors[0]) {
-            self.face_colors.resize(count, Vec3::one());
-            let indices = (0..count as u32).map(|triangle| [triangle; 3]).collect();
-            mesh = mesh.clone().with_colors(attribute(&mesh, linear_colors(self.face_colors), indices))?;
-        } else if !self.colors.is_empty() {
-            mesh = mesh.clone().with_colors(mesh.per_vertex(linear_colors(self.colors)))?;
-        }
+        mesh = colored(mesh, self.colors, self.face_colors)?;
         self.attributes.into_iter().try_fold(mesh, |mesh, (name, values)| {
             let values = mesh.per_vertex(values);
             mesh.with_attribute(&name, values)
         })
     }
+}
+
+#[inline(always)]
+fn uv(numbers: &[f32]) -> Vec2 {
+    known([numbers[0], 1.0 - numbers[1]]).into()
 }
 
 /// Reads an element's records after the first `done`. An error says which one it was in, since binary data has no lines.

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use self::body::Body;
 use self::header::{Encoding, Header};
 use self::values::Binary;
-use super::{parts, stage};
+use super::finish::finish;
+use super::stage::Up;
+use super::{maps, parts};
 use crate::diagnostic::{Error, Result, Source};
 use crate::formats::words::Words;
 use crate::material::Diffuse;
@@ -38,28 +40,30 @@ impl Format for Ply {
         let (source, header, body) = read(file.path, file.bytes)?;
         loading.loaded.named.extend(texture_paths(&source, &header, &loading.finder));
         spawn(&source, &header, body, loading).map_err(|error| source.locate(error))?;
-        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
+        finish(file, loading, Up::Y)
     }
 }
 
 fn spawn(source: &Source, header: &Header, mut body: Body, loading: &mut Loading) -> Result<()> {
     let changes = std::mem::take(&mut body.texture_changes);
+    body.warnings.drain(..).for_each(|warning| loading.warn(source, warning));
     let mesh = body.into_mesh()?;
-    loading.loaded.has_far_parts |= mesh.origin() != Default::default();
     if header.textures.is_empty() || mesh.uvs().is_none() {
-        loading.world.spawn((parts::neutral(&mesh), mesh));
+        parts::spawn_plain(mesh, loading);
         return Ok(());
     }
+    loading.loaded.has_far_parts |= mesh.origin() != Default::default();
     for (number, mesh) in parts::split(&mesh.uncolored(), changes)? {
-        let span = header.textures.get(number).ok_or_else(|| {
-            Error::new(format!(
-                "a face uses texture {number}, counting from 0, but there are only {}",
-                header.textures.len()
-            ))
-        })?;
-        let image =
-            loading.find_texture(source, &source.text[span.clone()], span.clone()).map(|path| loading.image(&path));
-        let texture = image.transpose().map_err(|error| error.or_at(span.clone()))?.map(ImageTexture::new);
+        let image = match header.textures.get(number) {
+            Some(span) => maps::load(loading, source, &source.text[span.clone()], span.clone())?,
+            None => {
+                let message =
+                    format!("the header names no texture {number}, counting from 0, so its faces are neutral");
+                loading.warn(source, Error::new(message));
+                None
+            }
+        };
+        let texture = image.map(ImageTexture::new);
         loading.world.spawn((texture.map(Paint::textured).map(Diffuse::new).unwrap_or_default(), mesh));
     }
     Ok(())

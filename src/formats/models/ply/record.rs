@@ -76,9 +76,10 @@ impl Record {
         self.attributes.clear();
         for &(role, kind) in &self.fields {
             match role {
-                Role::Slot(slot) => self.slots[slot] = values.number(kind)?,
+                Role::Slot(slot @ POSITION..NORMAL) => self.slots[slot] = values.number(kind)?,
+                Role::Slot(slot) => self.slots[slot] = values.number_or(kind, f32::NAN)?,
                 Role::Far(slot, origin) => self.slots[slot] = (values.precise(kind)? - f64::from(origin)) as f32,
-                Role::Attribute => self.attributes.push(values.number_or_zero(kind)?),
+                Role::Attribute => self.attributes.push(values.number_or(kind, 0.0)?),
                 Role::Unused => values.skip(kind)?,
                 Role::Corners(length) => {
                     self.corners.clear();
@@ -89,7 +90,7 @@ impl Record {
                 Role::CornerUvs(length) => {
                     self.uvs.clear();
                     for _ in 0..values.integer(length, LENGTHS, "a length")? {
-                        self.uvs.push(values.number(kind)?);
+                        self.uvs.push(values.number_or(kind, f32::NAN)?);
                     }
                 }
                 Role::UnusedList(length) => {

@@ -22,13 +22,13 @@ pub(super) trait Values: Clone {
     /// Steps over a value that is not used, whatever it is.
     fn skip(&mut self, kind: Type) -> Result<()>;
 
-    /// The next value, or 0 if it is not a finite number.
+    /// The next value, or `default` if it is not a finite number.
     #[inline(always)]
-    fn number_or_zero(&mut self, kind: Type) -> Result<f32> {
+    fn number_or(&mut self, kind: Type, default: f32) -> Result<f32> {
         let before = self.clone();
         self.number(kind).or_else(|_| {
             *self = before;
-            self.skip(kind).map(|()| 0.0)
+            self.skip(kind).map(|()| default)
         })
     }
 
