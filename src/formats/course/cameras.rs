@@ -3,6 +3,7 @@
 use hecs::World;
 
 use super::dialect::Dialect;
+use super::front_wall::ImagePlane;
 use super::layout::Layout;
 use super::textures::Textures;
 use super::transforms::Transforms;
@@ -35,7 +36,7 @@ pub struct Shared<'t> {
     pub layout: &'t Layout,
 }
 
-pub fn spawn(node: Node, shared: &Shared, world: &mut World) -> Result<()> {
+pub fn spawn(node: Node, shared: &Shared, world: &mut World) -> Result<ImagePlane> {
     node.only(
         "id type handedness Position Gaze GazePoint Up NearPlane FovY NearDistance ImageResolution ImageName NumSamples \
          ApertureSize FocusDistance Tonemap GammaCorrection Renderer RendererParams Transformations",
@@ -46,11 +47,14 @@ pub fn spawn(node: Node, shared: &Shared, world: &mut World) -> Result<()> {
     let looks_at = node.choice("type", &[("lookAt", true), ("simple", false)])? == Some(true);
     let mut place = placement(node, looks_at, shared.transforms)?;
     let perspective = projection(node, looks_at, size, &mut place)?;
+    // Beside `FovY` it changes no ray, and may be anything.
+    let distance = node.get("NearDistance").and_then(|distance| distance.checked(positive).ok());
+    let plane = ImagePlane { place, distance, fov: perspective.fov };
     let camera = world.spawn((perspective, place, lens(node)?, settings(node, size, place.translation, shared)?));
     if let Some(id) = node.get("id") {
         _ = world.insert_one(camera, Name::from(id.text()));
     }
-    Ok(())
+    Ok(plane)
 }
 
 /// Either of a plain camera's element and a look-at camera's will do. If both are there, the camera's type decides.

@@ -4,7 +4,7 @@ use crate::math::{Aabb, Transform, Vec3};
 use crate::shape::{Mesh, Plane};
 
 /// Meshes with up to this many triangles count as walls. Larger ones are only sampled, for their extent.
-const WALL_TRIANGLES: usize = 32;
+pub const WALL_TRIANGLES: usize = 32;
 /// How many walls are kept, which bounds the work for each light.
 const MAX_WALLS: usize = 1024;
 /// The share of a point's coordinates that rounding may have moved it by.
@@ -23,13 +23,15 @@ impl Wall {
         };
         match *self {
             Self::Endless(Plane { point, normal }) => in_plane(point, normal),
-            Self::Triangle([a, b, c]) => {
-                let normal = (b - a).cross(c - a).normalized();
-                let is_inside = |(from, to): (Vec3, Vec3)| (to - from).cross(spot - from).dot(normal) >= 0.0;
-                in_plane(a, normal) && [(a, b), (b, c), (c, a)].into_iter().all(is_inside)
-            }
+            Self::Triangle([a, b, c]) => in_plane(a, (b - a).cross(c - a).normalized()) && is_within([a, b, c], spot),
         }
     }
+}
+
+/// Whether a point is in a triangle, or straight in front of it or behind it.
+pub fn is_within([a, b, c]: [Vec3; 3], spot: Vec3) -> bool {
+    let normal = (b - a).cross(c - a).normalized();
+    [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| (to - from).cross(spot - from).dot(normal) >= 0.0)
 }
 
 pub struct Layout {
@@ -64,6 +66,12 @@ impl Layout {
             let (point, normal) = (transform.point(plane.point), inverse.linear.transposed() * plane.normal);
             self.walls.push(Wall::Endless(Plane { point, normal }));
         }
+    }
+
+    /// The corners of a box around the objects.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        let ends = [self.extent.min, self.extent.max];
+        (0..8).map(move |corner: usize| [0, 1, 2].map(|axis| ends[corner >> axis & 1][axis]).into())
     }
 
     /// Roughly the diagonal of a box around the objects and a camera.

@@ -5,6 +5,7 @@
 mod assets;
 mod cameras;
 mod dialect;
+mod front_wall;
 mod geometry;
 mod ids;
 mod instances;
@@ -87,7 +88,10 @@ fn spawn(tree: &Tree, syntax: Syntax, file: SceneFile, loading: &mut Loading) ->
     if cameras.is_empty() && file.is_root {
         return Err(scene.error("expected a `Camera` in `Cameras`, found none"));
     }
-    cameras.into_iter().try_for_each(|camera| cameras::spawn(camera, &shared, loading.world))
+    let planes = cameras.into_iter().map(|camera| cameras::spawn(camera, &shared, loading.world));
+    let planes = planes.collect::<Result<Vec<_>>>()?;
+    // A part's own cameras are not used.
+    if file.is_root { front_wall::open(&planes, layout, loading.world) } else { Ok(()) }
 }
 
 fn check_sections(tree: &Tree) -> Result<()> {

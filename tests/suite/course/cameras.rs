@@ -82,3 +82,24 @@ fn each_camera_writes_its_own_image_inside_the_working_folder() {
     folder.succeed("s.xml");
     assert_eq!([folder.pixels("a.png").into_raw(), folder.pixels("b.ppm").into_raw()], [[100; 3], [0; 3]]);
 }
+
+#[test]
+fn only_a_wall_that_shuts_a_room_off_in_the_image_plane_is_looked_through() {
+    let blue = r#"<Material id="2"><AmbientReflectance>0 0 1</AmbientReflectance></Material>"#;
+    let with_wall = |z: f32, faces: &str, room: &str| {
+        let wall = format!(r#"<Mesh id="2"><Material>2</Material><Faces>{faces}</Faces></Mesh>"#);
+        Sketch::new(super::AMBIENT, super::PLAIN, &(wall + room))
+            .add("Materials", blue)
+            .add("VertexData", &format!(" -1 -1 {z}  1 -1 {z}  1 1 {z}  -1 1 {z}"))
+    };
+    let (inwards, room, wall) = ("6 8 7  6 9 8", super::SQUARE, [0.0, 0.0, 100.0]);
+    with_wall(2.01, inwards, room).shows([100.0; 3], 1e-3);
+    with_wall(2.5, inwards, room).shows(wall, 1e-3);
+    with_wall(2.0, "6 7 8  6 8 9", room).shows(wall, 1e-3);
+    with_wall(2.0, inwards, "").shows(wall, 1e-3);
+    // The rest of a mesh that is the whole box still shows.
+    with_wall(2.0, &format!("{inwards}  1 2 3  1 3 4"), "").shows(wall, 1e-3);
+    // The wall still shades the room from a lamp outside.
+    let outside = super::LAMP.replace("3 0 4", "0 0 5");
+    with_wall(2.0, inwards, room).add("Lights", &outside).add("Material", super::MATTE).shows([100.0; 3], 1e-3);
+}
