@@ -1,5 +1,6 @@
 //! The `diff` command.
 
+mod cause;
 mod comparison;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use crate::files::identity;
 use crate::image::{Display, FileFormat, Image, Picture};
 use crate::math::to_axes;
 use crate::simd::{LANE_NUMBERS, f32x8, large_zeroed, u32x8};
+use cause::Pair;
 use comparison::{Comparison, PEAK};
 use rayon::prelude::*;
 
@@ -106,6 +108,9 @@ pub(super) fn run(args: &DiffArgs) -> Outcome {
     let scale = if a.is_radiance { PEAK / args.white.unwrap_or(1.0) } else { 1.0 };
     let (comparison, within) = (Comparison::new(&a.picture, &b.picture, scale), args.within.unwrap_or(DEFAULT_WITHIN));
     print(comparison.report([&a.picture, &b.picture], within))?;
+    if comparison.percent_within(within) < 100.0 {
+        Pair::new([&a.picture, &b.picture], scale, a.is_radiance).likely_cause().map_or(Ok(()), print)?;
+    }
     args.output.as_ref().map_or(Ok(()), |output| comparison.heat_map(size, within).save(output))?;
     let (agreed, wanted) = (comparison.percent_within(within), args.min_agree.or(args.within.map(|_| 100.0)));
     match wanted.filter(|&wanted| (agreed as f32) < wanted) {

@@ -67,6 +67,47 @@ fn diff_compares_radiance_and_finds_nan() {
 }
 
 #[test]
+fn diff_names_the_likely_cause_only_when_one_fits() {
+    type Shade<'a> = &'a dyn Fn(f32, f32) -> [f32; 3];
+    let right = |x: f32, y: f32| match (x - 20.0).hypot(y - 14.0) < 9.3 {
+        true => [0.9, 0.2, 0.1],
+        false => [0.1, 0.2 + x / 100.0, 0.1 + y / 80.0],
+    };
+    let (folder, random) = (Folder::with(&[]), std::cell::RefCell::new(crate::support::Random::new(1)));
+    let save = |name: &str, shade: Shade| {
+        let pixels: Vec<_> = (0..64 * 48).map(|at| shade((at % 64) as f32, (at / 64) as f32)).collect();
+        let planes = [0, 1, 2].map(|channel| pixels.iter().map(|pixel| pixel[channel]).collect());
+        let display = Display { gamma: Some(1.0), ..Display::default() };
+        Picture::from_planes([64, 48], planes, display).save(folder.path(name)).unwrap();
+    };
+    let mistakes: [(Shade, &str); 9] = [
+        (&|x, y| right(x, 47.0 - y), "flipped top to bottom"),
+        (&|x, y| right(63.0 - x, y), "flipped left to right"),
+        (&|x, y| right(x + 0.5, y + 0.5), "half a pixel left and up"),
+        (&|x, y| right(x, y - 1.0), "one pixel down,"),
+        (&|x, y| right(x, y).map(|level| level.powf(1.0 / 2.2)), "B has a gamma of 2.2"),
+        (&|x, y| [2, 1, 0].map(|channel| right(x, y)[channel]), "order BGR"),
+        (&|x, y| right(x, y).map(|level| level * 1.5), "factor of 1.5"),
+        (&|x, y| right(x, y).map(|level| level + 0.1 * (random.borrow_mut().unit() - 0.5)), ""),
+        (&|x, y| if x > 40.0 && y > 30.0 { [0.0; 3] } else { right(x, y) }, ""),
+    ];
+    for extension in ["png", "pfm"] {
+        save(&format!("a.{extension}"), &right);
+        for (mistake, cause) in mistakes {
+            save(&format!("b.{extension}"), mistake);
+            for (pair, wanted) in [("a.* b.*", cause), ("b.* a.*", "")] {
+                let report =
+                    folder.succeed(&format!("diff {}", pair.replace('*', extension))).stdout.replace("1.499", "1.5");
+                assert!(
+                    report.contains(wanted) && report.contains("likely cause") != cause.is_empty(),
+                    "{cause}: {report}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn diff_names_images_that_it_cannot_compare() {
     let folder = two_images();
     folder.write("small.ppm", "P3 1 1 255 0 0 0\n");
