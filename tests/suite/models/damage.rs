@@ -3,7 +3,7 @@
 use raypack::Scene;
 use serde_json::{Value, json};
 
-use super::{SQUARE, gltf, gltf_materials, ply, quarters};
+use super::{SQUARE, fbx, gltf, gltf_materials, off, ply, quarters, stl, three_mf};
 use crate::support::{Folder, Random};
 
 const ROUNDS: usize = 400;
@@ -40,10 +40,16 @@ fn damaged_bytes() {
     samples.extend(
         ["ascii", "binary_big_endian"].map(|format| ("a.ply", ply::cube(format, "\n", ["float", "int", "int"]))),
     );
+    samples.extend(
+        [("a.stl", stl::TEXT), ("a.off", off::L), ("a.fbx", &fbx::family())].map(|(name, text)| (name, text.into())),
+    );
+    samples.push(("a.stl", stl::binary(b"COLOR=", &[1, 0x8000])));
+    samples.push(("a.3mf", three_mf::archive(&[("3D/3dmodel.model", three_mf::painted().as_bytes())])));
     let mut random = Random::new(1);
     for (name, whole) in samples {
         (0..ROUNDS).for_each(|_| assert_handled(Scene::from_bytes(name, damaged(&whole, &mut random))));
     }
+    (0..ROUNDS).for_each(|_| assert_handled(three_mf::load(damaged(three_mf::painted().as_bytes(), &mut random))));
 }
 
 #[test]

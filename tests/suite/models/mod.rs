@@ -1,16 +1,20 @@
-//! OBJ, PLY and glTF: their geometry, their materials, and the picture of a bare model.
+//! Model files: their geometry, their materials, and the picture of a bare model.
 
 mod assets;
 mod damage;
 mod far;
+mod fbx;
 mod gltf;
 mod gltf_file;
 mod gltf_materials;
 mod images;
 mod mtl;
 mod obj;
+mod off;
 mod ply;
 mod stage;
+mod stl;
+mod three_mf;
 
 use std::io::Cursor;
 
@@ -37,6 +41,36 @@ fn triangles(mesh: &Mesh) -> Vec<[Vec3; 3]> {
 /// Each triangle's normal times its area.
 fn areas(mesh: &Mesh) -> Vec<Vec3> {
     triangles(mesh).into_iter().map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect()
+}
+
+/// Every triangle where it ends up, in the order of spawning.
+fn placed_triangles(mut scene: Scene) -> Vec<[Vec3; 3]> {
+    raypack::scene::propagate_transforms(&mut scene.world).unwrap();
+    let mut meshes: Vec<_> =
+        scene.world.query_mut::<(hecs::Entity, &Mesh, &raypack::scene::GlobalTransform)>().into_iter().collect();
+    meshes.sort_by_key(|(entity, ..)| entity.id());
+    let placed = meshes.into_iter().flat_map(|(_, mesh, place)| {
+        triangles(mesh).into_iter().map(|corners| corners.map(|corner| place.transform.point(corner)))
+    });
+    placed.collect()
+}
+
+/// A native scene that is just one model.
+fn as_part(name: &str, bytes: &[u8]) -> Scene {
+    let folder = crate::support::Folder::with(&[("s.toml", &format!("[[entity]]\nmodel = '{name}'"))]);
+    folder.write(name, bytes);
+    Scene::load(folder.path("s.toml")).unwrap()
+}
+
+/// The [`hues`] of the unit square, seen from +z with +y up whichever axis its format stands along.
+fn hues_from_above(mut scene: Scene) -> String {
+    use raypack::prelude::{DirectionalLight, Orthographic, Transform};
+    let cameras: Vec<_> = scene.world.query_mut::<hecs::Entity>().with::<&RenderSettings>().into_iter().collect();
+    cameras.into_iter().for_each(|camera| scene.world.despawn(camera).unwrap());
+    let camera = Orthographic { height: 1.0 };
+    scene.world.spawn((camera, Transform::translation([0.5, 0.5, 2.0]), RenderSettings::default()));
+    scene.world.spawn((DirectionalLight { direction: Vec3::new(1.0, 0.0, -1.0), irradiance: Vec3::broadcast(30.0) },));
+    hues(&picture(scene))
 }
 
 /// Every component of one type, in the order of spawning.

@@ -7,6 +7,7 @@ use raypack::light::Emissive;
 use raypack::material::{BumpMap, Cutout, Diffuse, Glass, Metal, NormalMap, Pbr};
 use raypack::math::{Vec2, Vec3};
 use raypack::scene::Name;
+use raypack::settings::RenderSettings;
 use raypack::shape::Mesh;
 
 use super::{SQUARE, all, hues, only, picture, png, quarters, refusal, warnings};
@@ -122,27 +123,69 @@ fn a_normal_map_on_three_equal_uvs_stays_finite() {
 }
 
 #[test]
-fn a_missing_library_or_texture_warns_but_a_slip_is_refused() {
+fn a_missing_library_or_texture_warns() {
     let scene = Scene::from_bytes("a.obj", format!("mtllib one.mtl two.mtl\nusemtl m\n{SQUARE}")).unwrap();
     assert!(warnings(&scene).contains("`one.mtl`") && warnings(&scene).contains("`two.mtl`"));
     assert_eq!(only::<Diffuse>(&scene).color.color, Vec3::broadcast(0.7));
     let warning = try_square("map_Kd gone.png").unwrap().loaded.warnings[0].as_warning();
     assert!(warning.contains("`gone.png` is left out") && warning.contains("my lib.mtl:2:8"), "{warning}");
-    refusal(try_square("Kd 0.5 0.5"), &["my lib.mtl:2", "number"]);
-    refusal(try_square("mapKd grey.png"), &["my lib.mtl:2:1", "map_Kd"]);
 }
 
 #[test]
-fn a_respelt_material_is_found_and_a_misspelt_one_is_refused() {
-    let with_name = |name: &str| load(&format!("usemtl {name}\n{SQUARE}"), "newmtl Red_Paint1\nKd 1 0 0\n");
-    assert_eq!(only::<Diffuse>(&with_name("red paint1").unwrap()).color.color, Vec3::unit_x());
-    refusal(with_name("Red_Piant1"), &["a.obj:2:8", "did you mean `Red_Paint1`"]);
-    for absent in ["Red_Paint2", "Default"] {
-        assert!(warnings(&with_name(absent).unwrap()).contains("no library defines"));
+fn what_cannot_be_read_is_skipped_with_a_warning_unless_the_file_stops_in_it() {
+    for (statement, phrase) in [
+        ("Ks 0.5 0.5", "number"),
+        ("mapKd grey.png", "did you mean `map_Kd`"),
+        ("Sparkle 0.3 fine", "`Sparkle`"),
+        ("Ka spectral a.rfl", "`spectral`"),
+        ("Ns -1.#IND", "finite"),
+        ("map_Ke a.obj", "format is not known"),
+    ] {
+        let scene = square(&format!("{statement}\nKd xyz 0.4124 0.2126 0.0193\nd -halo 0.5"));
+        assert!(warnings(&scene).contains(phrase) && warnings(&scene).contains("my lib.mtl:2"), "{}", warnings(&scene));
+        assert_near(only::<Diffuse>(&scene).color.color, [1.0, 0.0, 0.0], 1e-3);
+        assert_eq!(only::<Cutout>(&scene).alpha, 0.5);
+    }
+    for map in ["-sharpen 2 on -o 0.5 maps/four parts.png", "-o 0.5 maps/four parts.png -sharpen very much"] {
+        let scene = square(&format!("map_Kd {map}"));
+        assert!(warnings(&scene).contains("`-sharpen`"));
+        assert_eq!(hues(&picture(scene)), "gr-b");
+    }
+    assert_eq!(only::<Diffuse>(&square("Kd 255 51 0")).color.color, Vec3::new(1.0, 0.2, 0.0));
+    refusal(load(&format!("usemtl m\n{SQUARE}"), "newmtl m\nKd 0.5 0.5"), &["my lib.mtl:2", "cut off"]);
+}
+
+#[test]
+fn a_model_that_is_all_d_0_says_so() {
+    refusal(try_square("Kd 1\nd 0"), &["my lib.mtl:3:3", "nothing to show", "`d 0`"]);
+    assert_eq!(all::<Mesh>(&load(&format!("{SQUARE}usemtl m\nf 1 2 3\n"), "newmtl m\nd 0\n").unwrap()).len(), 2);
+}
+
+#[test]
+fn blenders_maps_replace_its_values_and_its_emitters_have_two_sides() {
+    let with =
+        |statements| load(&format!("usemtl m\n{SQUARE}"), &format!("# Blender\nnewmtl m\n{statements}\n")).unwrap();
+    let scene = with("Kd 0.8 0 0\nmap_Kd grey.png\nKe 1\nmap_Bump maps/four parts.png\nd 0.5\nmap_d grey.png");
+    assert_eq!((only::<Pbr>(&scene).color.color, only::<Cutout>(&scene).alpha), (Vec3::one(), 1.0));
+    assert!(only::<Emissive>(&scene).two_sided && all::<NormalMap>(&scene).len() == 1);
+    assert_eq!(all::<BumpMap>(&with("map_Bump grey.png")).len(), 1);
+}
+
+#[test]
+fn an_opaque_colour_image_is_no_mask() {
+    for statements in ["Kd 0\nmap_d normals.png", "map_Kd grey.png\nmap_d grey.png"] {
+        let mut scene = square(statements);
+        scene.world.query_mut::<&mut RenderSettings>().into_iter().for_each(|settings| settings.transparent = true);
+        assert_eq!(picture(scene).channel("A").unwrap()[16 * 32 + 8], 1.0, "{statements}");
     }
 }
 
 #[test]
-fn a_face_with_a_texture_at_only_some_corners_is_refused() {
-    refusal(load(&format!("{SQUARE}f 1/1 2 3/3\n"), ""), &["a.obj:11:3", "at all corners or at none"]);
+fn a_respelt_material_is_found_and_a_misspelt_one_is_pointed_out() {
+    let with_name = |name: &str| load(&format!("usemtl {name}\n{SQUARE}"), "newmtl Red_Paint1\nKd 1 0 0\n");
+    assert_eq!(only::<Diffuse>(&with_name("red paint1").unwrap()).color.color, Vec3::unit_x());
+    assert!(warnings(&with_name("Red_Piant1").unwrap()).contains("did you mean `Red_Paint1`"));
+    for absent in ["Red_Paint2", "Default"] {
+        assert!(warnings(&with_name(absent).unwrap()).contains("no library defines"));
+    }
 }

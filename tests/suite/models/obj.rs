@@ -103,16 +103,15 @@ fn faults_are_refused_at_their_word() {
         ("f 1 2 4", 7, "1 to 3"),
         ("f 1 2 4294967297", 7, "1 to 3"),
         ("f 1 2 -4", 7, "-1 to -3"),
-        ("f 1/1 2/1 3/1", 3, "no texture coordinate 1"),
         ("f 1 2", 6, "three corners"),
         ("f 1 2 3/", 8, "cut off"),
-        ("surf 0 1 0 1 1 2 3", 1, "polygons"),
-        ("usemlt red", 1, "usemtl"),
+        ("v1 2 3", 1, "unknown statement"),
     ] {
         let error = refusal(Scene::from_bytes("a.obj", format!("{THREE}f 1 2 3\n{line}")), &["a.obj", phrase]);
         assert_eq!(error.position(), Some((5, column)), "{line}");
     }
     refusal(Scene::from_bytes("a.obj", THREE), &["face"]);
+    refusal(Scene::from_bytes("a.obj", format!("{THREE}surf 0 1 0 1 1 2 3")), &["a.obj:4:1", "polygons"]);
     refusal(Scene::from_bytes("a.obj", SQUARE.strip_suffix("/4\n").unwrap()), &["a.obj:9", "cut off"]);
 }
 
@@ -139,4 +138,30 @@ fn zero_normals_shade_flat() {
     let [zero, none] = ["vn 0 0 0\nf 1//1 2//1 3//1", "f 1 2 3"]
         .map(|face| picture(Scene::from_bytes("a.obj", THREE.to_owned() + face).unwrap()).mean());
     assert_near(zero, none, 1e-3);
+}
+
+#[test]
+fn whole_geometry_is_kept_with_a_warning_for_the_rest() {
+    for (lines, warning) in [
+        ("f 1/1/1 2/1/1 3/1/1\n", "names texture coordinates that"),
+        ("vn 0 0 1\nf 1//0 2//1 3//2\n", "names normals that"),
+        ("vt 0 0\nf 1/1 2 3/1\n", "texture coordinates at only some corners"),
+        ("f 1 2\nf 1 2 3\n", "lines have no surface"),
+        ("surf 0 1 0 1 1 2 3\nf 1 2 3\n", "free-form"),
+        ("usemlt red\nf 1 2 3\n", "did you mean `usemtl`"),
+    ] {
+        let scene = Scene::from_bytes("a.obj", THREE.to_owned() + lines).unwrap();
+        let mesh = only::<Mesh>(&scene);
+        assert!(areas(&mesh) == [Vec3::new(0.0, 0.0, 0.5)] && mesh.uvs().is_none() && mesh.normals().is_none());
+        assert!(warnings(&scene).contains(warning), "{lines}{}", warnings(&scene));
+    }
+    assert_eq!(mesh("a.obj", format!("{THREE}vt 0 0\nf 1/1/ 2/1/ 3/1/")).triangle_count(), 1);
+}
+
+#[test]
+fn attributes_that_are_not_numbers_become_zeros() {
+    for word in ["nan", "-nan(ind)", "-1.#IND00", "1.#QNAN0", "inf"] {
+        let mesh = mesh("a.obj", format!("{THREE}vt {word} {word}\nvn {word} {word} 1 # flat\nf 1/1/1 2/1/1 3/1/1\n"));
+        assert_eq!((mesh.uvs().unwrap().corners(0)[0], mesh.normals().unwrap().corners(0)[0]), Default::default());
+    }
 }

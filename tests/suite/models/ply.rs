@@ -165,3 +165,19 @@ fn bad_numbers_are_refused_with_their_line_or_record() {
     let records = [vec![("float", vec![f64::NAN; 12]), ("uchar", vec![3.0]), ("int", vec![0.0, 1.0, 2.0])]];
     refusal(Scene::from_bytes("a.ply", file(FORMATS[1], &header, "\n", &records)), &["vertex 1 of 4", "finite"]);
 }
+
+#[test]
+fn attributes_that_are_not_numbers_become_zeros() {
+    let properties = ["nx", "ny", "nz", "s", "t"].map(|name| format!("property float {name}\n")).concat();
+    let vertex =
+        |at: u32| vec![("float", vec![f64::from(at & 1), f64::from(at >> 1), 0.0, 0.0, f64::NAN, 1.0, f64::NAN, 0.5])];
+    let face = vec![("uchar", vec![3.0]), ("int", vec![0.0, 1.0, 2.0])];
+    let records: Vec<_> = (0..4).map(vertex).chain([face]).collect();
+    for format in FORMATS {
+        let mesh = mesh("a.ply", file(format, &format!("{POSITIONS}{properties}{FACE}"), "\n", &records));
+        assert_eq!(
+            (mesh.normals().unwrap().corners(0)[0], mesh.uvs().unwrap().corners(0)[0]),
+            (Vec3::zero(), Vec2::zero())
+        );
+    }
+}

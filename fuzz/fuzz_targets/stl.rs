@@ -1,0 +1,4 @@
+//! STL models.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.stl", bytes));
