@@ -131,7 +131,8 @@ fn faults_and_limits_are_named() {
     refusal(load(&whole[..whole.find("1,1,0,0,1,0").unwrap()]), &["a.fbx:12", "cut off"]);
     refusal(load("Kaydara FBX Binary  \0\x1a\0\x4c\x1d\0\0\x40\0"), &["cut off"]);
     refusal(load(&with_material(&["Opacity=0"], "")), &["nothing to show", "wholly transparent"]);
-    refusal(load(&file(&[SQUARE, &node(2, &["Visibility=0"])], &[(2, 0, ""), (1, 2, "")])), &["hidden"]);
+    let hidden = [SQUARE, &node(2, &["Visibility=0"]), &node(3, &[])];
+    refusal(load(&file(&hidden, &[(2, 0, ""), (3, 2, ""), (1, 2, ""), (1, 3, "")])), &["hidden"]);
     refusal(load(&file(&[&node(2, &[])], &[(2, 0, "")])), &["no faces"]);
     let nodes: String = (1..1100).map(|id| node(id, &[])).collect();
     let links: Vec<_> = (1..1100).map(|id| (id, id - 1, "")).collect();

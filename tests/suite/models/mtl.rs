@@ -189,3 +189,12 @@ fn a_respelt_material_is_found_and_a_misspelt_one_is_pointed_out() {
         assert!(warnings(&with_name(absent).unwrap()).contains("no library defines"));
     }
 }
+
+#[test]
+fn an_object_of_blenders_does_not_take_the_last_ones_material() {
+    for (head, entities) in [("# Blender 5.0", 2), ("# Another", 1)] {
+        let obj = format!("{head}\nmtllib a.mtl\no one\nusemtl m\n{SQUARE}o two\nf 1 2 3\n");
+        let folder = Folder::with(&[("a.obj", &obj), ("a.mtl", "newmtl m\nKd 1 0 0\n")]);
+        assert_eq!(all::<Mesh>(&Scene::load(folder.path("a.obj")).unwrap()).len(), entities);
+    }
+}

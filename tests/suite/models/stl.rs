@@ -50,6 +50,7 @@ fn both_conventions_of_colour() {
     for (header, spares, wanted) in [
         (&b"viscam"[..], [0x801f, 0], [[0.0, 0.0, 1.0], [0.7; 3]]),
         (b"COLOR=\0\xff\0\xff", [0x001f, 0x8000], [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]),
+        (b"COLOR=\0\xff\0\xff", [0x801f, 0xfc00], [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]),
         (b"COLOR=\0\xff\0\xff", [0, 0], [[0.0, 1.0, 0.0]; 2]),
     ] {
         let mesh = only::<Mesh>(&load(binary(header, &spares)).unwrap());

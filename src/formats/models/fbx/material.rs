@@ -145,7 +145,7 @@ impl Translator<'_, '_> {
         let own = &self.material.fbx;
         let stated = self.material.element.props.props.iter().find(|property| property.name == "Opacity");
         let clear = vector(&own.transparency_color).map_or(0.0, |color| color.dot(Vec3::one()) / 3.0);
-        let product = clear * number(&own.transparency_factor).unwrap_or(1.0);
+        let product = clear * number(&own.transparency_factor).unwrap_or(0.0);
         stated.map_or(1.0 - product, |stated| known([stated.value_vec4.x as f32])[0])
     }
 

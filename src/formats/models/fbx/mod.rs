@@ -11,6 +11,7 @@ use super::finish::finish;
 use super::hierarchy::MAX_DEPTH;
 use super::stage::Up;
 use crate::diagnostic::{Error, Result, Source};
+use crate::files::line_end;
 use crate::registry::{Format, Loading, SceneFile};
 
 const BINARY_SIGNATURE: &str = "Kaydara FBX Binary";
@@ -71,7 +72,7 @@ fn parse(file: SceneFile) -> Result<SceneRoot> {
         Err((ErrorType::UnrecognizedFileFormat, _)) => "this is not an FBX file".to_owned(),
         Err((ErrorType::MemoryLimit, _)) => format!("reading it is past the limit of {memory_limit} bytes of memory"),
         Err((ErrorType::NodeDepthLimit, _)) => format!("nodes nest past the limit of {MAX_DEPTH} levels"),
-        _ if !is_binary && stops_short(file.bytes, outcome.is_ok()) => {
+        _ if !is_binary && stops_short(file.bytes) => {
             let (source, message) = (file.source(), "the file is cut off");
             let end = source.text.trim_end().len();
             return Err(source.locate(Error::at(end..end, message)));
@@ -83,9 +84,19 @@ fn parse(file: SceneFile) -> Result<SceneRoot> {
     outcome.map_err(|_| Error::new(message))
 }
 
-/// Whether a text leaves a block open, or ends before the section that joins its objects up.
-fn stops_short(text: &[u8], has_parsed: bool) -> bool {
-    let count = |brace| memchr::memchr_iter(brace, text).count();
+/// Whether a text leaves a block open, or ends before the section that joins its objects up. ufbx would show what
+/// has been joined so far.
+fn stops_short(text: &[u8]) -> bool {
+    let (mut depth, mut rest) = (0_i64, text);
+    while let Some(at) = rest.iter().position(|byte| b"{}\";".contains(byte)) {
+        let (mark, after) = (rest[at], &rest[at + 1..]);
+        depth += i64::from(mark == b'{') - i64::from(mark == b'}');
+        rest = match mark {
+            b'"' => memchr::memchr(b'"', after).map_or(&[], |end| &after[end + 1..]),
+            b';' => &after[line_end(after, 0)..],
+            _ => after,
+        };
+    }
     let has = |section: &[u8]| memchr::memmem::rfind(text, section).is_some();
-    !has_parsed && count(b'{') > count(b'}') || !has(b"Connections:") && has(b"Objects:")
+    depth > 0 || !has(b"Connections:") && has(b"Objects:")
 }

@@ -29,14 +29,17 @@ pub(super) fn read(scene: &ufbx::Scene, source: &Source, loading: &mut Loading) 
         loading.warn(source, Error::new(NO_SURFACE));
     }
     let (mut hierarchy, mut materials, mut known) = (Hierarchy::default(), Materials::default(), HashMap::new());
-    let mut pending = vec![(&*scene.root_node, None)];
-    while let Some((node, parent)) = pending.pop() {
+    let mut pending = vec![(&*scene.root_node, None, false)];
+    while let Some((node, parent, is_in_hidden)) = pending.pop() {
+        let inherits =
+            ufbx::find_prop(&node.element.props, "Visibility Inheritance").is_none_or(|own| own.value_int != 0);
+        let is_hidden = !node.visible || is_in_hidden && inherits;
         let name = node.element.name.to_string();
         let in_node = |error: Error| error.context(format_args!("`{}`", shortened(&node.element.name)));
         let group =
             Node { name, parent, transform: matrix(&node.node_to_parent), is_hidden: false, pieces: Vec::new() };
         let number = hierarchy.add(group).map_err(in_node)?;
-        pending.extend(node.children.iter().rev().map(|child| (&**child, Some(number))));
+        pending.extend(node.children.iter().rev().map(|child| (&**child, Some(number), is_hidden)));
 
         let Some(own) = node.mesh.as_deref().filter(|mesh| mesh.num_triangles > 0) else { continue };
         let worn: Vec<_> = node.materials.iter().map(|material| material.element.typed_id).collect();
@@ -48,14 +51,15 @@ pub(super) fn read(scene: &ufbx::Scene, source: &Source, loading: &mut Loading) 
                 new.insert(meshes.into_iter().map(dress).collect::<Result<_>>()?)
             }
         };
-        // Neither a geometric transform nor visibility is inherited. A skin's positions are in the scene's space.
+        // The mesh has a node of its own, since children don't inherit its geometric transform.
+        // A skin's positions are in the scene's space.
         let (parent, transform) = if own.skinned_is_local {
             (Some(number), matrix(&node.geometry_to_node))
         } else {
             (None, DMat4::identity())
         };
         let (name, pieces) = (node.element.name.to_string(), pieces.clone());
-        hierarchy.add(Node { name, parent, transform, is_hidden: !node.visible, pieces }).map_err(in_node)?;
+        hierarchy.add(Node { name, parent, transform, is_hidden, pieces }).map_err(in_node)?;
     }
     Ok(hierarchy)
 }

@@ -27,9 +27,10 @@ pub(super) fn read(
     Ok(image(texture, source, loading)?.map(textured))
 }
 
-/// Programs write the map from the mesh's coordinates to the image's, both with v counted from the bottom.
+/// Programs write the map from the mesh's coordinates to the image's, both with v counted from the bottom: a scale
+/// of 2 repeats the image twice. ufbx names it the other way round.
 fn mapping(texture: &Texture) -> [Vec3; 2] {
-    let own = ufbx::transform_to_matrix(&texture.uv_transform);
+    let own = &texture.texture_to_uv;
     let rows = [[own.m00, -own.m01, own.m01 + own.m03], [-own.m10, own.m11, 1.0 - own.m11 - own.m13]];
     rows.map(|row| known(row.map(|number| number as f32)).into())
 }

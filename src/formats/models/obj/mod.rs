@@ -56,7 +56,11 @@ fn spawn(source: &Source, is_root: bool, loading: &mut Loading) -> Result<()> {
             Change::Library(span) => libraries.extend(library_names(name_at(&source.text, span))),
             Change::Material(span) => uses.push((triangle, name_at(&source.text, span))),
             Change::Smoothing(group) => groups.push((triangle, group)),
-            Change::Object(span) => objects.push((triangle, name_at(&source.text, span))),
+            Change::Object(span) => {
+                objects.push((triangle, name_at(&source.text, span)));
+                // Blender names the material of each object anew, and writes nothing for one that has none.
+                uses.extend(source.text.starts_with("# Blender").then_some((triangle, "")));
+            }
             Change::Group(span) => named_groups.push((triangle, name_at(&source.text, span))),
         }
     }

@@ -50,12 +50,14 @@ fn colors(header: &[u8], facets: &[[u8; FACET]]) -> Vec<Vec3> {
     let unpack = |bits: u16, shifts: [u16; 3]| Vec3::from(shifts.map(|shift| f32::from(bits >> shift & 31) / 31.0));
     let stated = memchr::memmem::find(header, b"COLOR=").and_then(|at| header[at + "COLOR=".len()..].first_chunk());
     match stated.map(|color: &[u8; 3]| Vec3::from(color.map(f32::from)) / 255.0) {
-        // Materialise: the flag picks the header's colour. Facets that are all 0 were never given one.
+        // Materialise: the flag picks the header's colour. Facets that are all 0 were never given one, and MeshLab
+        // sets the flag on colours of their own.
         Some(overall) => {
+            let first = spare().next();
+            let is_meshlabs = spare().all(|bits| bits & FLAG != 0) && spare().any(|bits| Some(bits) != first);
             let is_painted = spare().any(|bits| bits != 0);
-            spare()
-                .map(|bits| if is_painted && bits & FLAG == 0 { unpack(bits, [0, 5, 10]) } else { overall })
-                .collect()
+            let is_own = |bits: u16| is_meshlabs || is_painted && bits & FLAG == 0;
+            spare().map(|bits| if is_own(bits) { unpack(bits, [0, 5, 10]) } else { overall }).collect()
         }
         // VisCAM and SolidView: the flag marks a colour, and blue comes first.
         None if spare().any(|bits| bits & FLAG != 0) => {
