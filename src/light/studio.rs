@@ -16,17 +16,17 @@ crate::element! {
     }
 }
 
-/// The backdrop is even across a lens of 60 degrees, and the room darkens towards its floor.
+/// The backdrop is even across the lens that frames a model, and the room darkens towards its floor.
 fn room(directions: Vec3x8) -> Vec3x8 {
-    let ahead = clamp((-directions.z - 0.05) * (1.0 / 0.68), 0.0, 1.0);
+    let ahead = clamp((-directions.z - 0.35) * (1.0 / 0.42), 0.0, 1.0);
     let share = ahead * ahead * (splat(3.0) - ahead * 2.0);
-    Vec3x8::broadcast(mix(directions.y.mul_add(splat(0.12), splat(0.27)), splat(0.86), share))
+    Vec3x8::broadcast(mix(directions.y.mul_add(splat(0.11), splat(0.22)), splat(1.3), share))
 }
 
 static RIG: LazyLock<Rig> = LazyLock::new(|| {
-    let key = Panel { direction: [-0.58, 0.55, 0.6], reach: [0.42, 0.32], radiance: [6.5; 3], roundness: 0.0 };
-    let fill = Panel { direction: [0.8, -0.02, 0.6], reach: [0.17, 0.6], radiance: [2.2; 3], roundness: 0.0 };
-    let rim = Panel { direction: [0.3, 0.93, -0.15], reach: [0.55, 0.12], radiance: [3.0; 3], roundness: 0.0 };
+    let key = Panel { direction: [-0.62, 0.56, 0.55], reach: [0.42, 0.32], radiance: [6.2; 3], roundness: 0.0 };
+    let fill = Panel { direction: [0.8, -0.02, 0.6], reach: [0.17, 0.6], radiance: [1.8; 3], roundness: 0.0 };
+    let rim = Panel { direction: [0.3, 0.93, -0.15], reach: [0.55, 0.12], radiance: [2.5; 3], roundness: 0.0 };
     Rig::new(room, &[key, fill, rim])
 });
 

@@ -155,6 +155,8 @@ pub struct Loaded {
     pub animations: Vec<String>,
     /// How many frames the animations last, if any is playing.
     pub frames: Option<u32>,
+    /// Whether it has walls around its lamps or its furniture.
+    pub(crate) is_room: bool,
     /// Whether its camera was placed to frame it.
     pub(crate) is_framed: bool,
     /// What this release reads differently from the first, for fingerprints.

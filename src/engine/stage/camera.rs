@@ -47,6 +47,8 @@ pub(crate) fn frame(scene: &mut Scene, shot: &Shot) -> Result<bool> {
     {
         model = survey(scene, &back)?;
     }
+    let lit_within = model.emits_inwards() || lamps(&scene.world).into_iter().any(|lamp| model.holds(back.point(lamp)));
+    scene.loaded.is_room = model.is_walled() && (lit_within || model.is_furnished());
     let mut query = scene.world.query::<(Entity, Option<&GlobalTransform>)>().with::<&RenderSettings>();
     let cameras: Vec<_> = query.iter().filter(|own| own.1.is_none_or(|place| !place.hidden)).map(|own| own.0).collect();
     drop(query);
@@ -57,7 +59,6 @@ pub(crate) fn frame(scene: &mut Scene, shot: &Shot) -> Result<bool> {
 
     let mut settings = RenderSettings::for_models();
     settings.size = shot.size.unwrap_or(settings.size);
-    let lit_within = model.emits_inwards() || lamps(&scene.world).into_iter().any(|lamp| model.holds(back.point(lamp)));
     let turn = aim(&model, shot, lit_within);
     let lens = shot.lens(settings.size, turn.is_none());
     let (place, ahead) = match turn {

@@ -66,13 +66,13 @@ pub(super) fn aim(survey: &Survey, shot: &Shot, lit_within: bool) -> Option<Tran
     let walls = [0, 2].map(|axis| survey.walls(axis));
     // Along x and z, 1 or -1 towards a side with no wall.
     let [x, z] = walls.map(|sides| if sides == [false, true] { -1.0 } else { 1.0 });
-    let is_room = || lit_within || survey.walls(1)[1] && survey.is_furnished();
     let towards_eye = match (survey.flat_side(), walls) {
-        (None, [[true, true], [true, true]]) if is_room() => return None,
+        (None, [[true, true], [true, true]]) if lit_within => return None,
+        (None, _) if survey.is_closed() && survey.is_furnished() => return None,
         _ if let Some(orbit) = shot.orbit => return Some(on_orbit(orbit)),
         (Some(normal), _) => normal,
-        (_, [[true, true], [low, high]]) if low != high && is_room() => Vec3::unit_z() * z,
-        (_, [[low, high], [true, true]]) if low != high && is_room() => Vec3::unit_x() * x,
+        (_, [[true, true], [low, high]]) if lit_within && low != high => Vec3::unit_z() * z,
+        (_, [[low, high], [true, true]]) if lit_within && low != high => Vec3::unit_x() * x,
         _ => Vec3::new(0.55 * x, 0.42, 0.85 * z),
     };
     Some(Transform::looking_at(Vec3::zero(), -towards_eye))

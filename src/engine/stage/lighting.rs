@@ -15,8 +15,10 @@ use crate::settings::RenderSettings;
 /// How many frames are metered, and how many cameras at each.
 const MOMENTS: u32 = 4;
 const CAMERAS: usize = 4;
-/// Light below this is not raised to white by the exposure, but taken for none.
-const FAINT: f32 = 0.01;
+/// Light below this does not count as lighting a model: it is more likely the spill of something that glows.
+const FAINT: f32 = 0.15;
+/// A room is lit from the second of these mean levels on, and not at all below the first.
+const DIM_ROOM: [f32; 2] = [0.003, 0.012];
 /// Light from the user's own image shows as it is while its level is within these.
 const ORDINARY: [f32; 2] = [0.4, 2.5];
 /// The most that such an image is brightened.
@@ -50,18 +52,25 @@ fn measure(scene: &mut Scene, frames: u32, views: Views) -> Result<Meter> {
 pub(crate) fn light(scene: &mut Scene, lighting: Lighting, frames: u32, views: Views) -> Result<()> {
     let camera = views(scene, 0)?.first().map(|view| view.transform).unwrap_or_default();
     let own = if scene.flat().is_dark() { Meter::default() } else { measure(scene, frames, views)? };
+    let (mut level, mut lit) = (own.level(), ramp(own.lit_share(FAINT), 0.55, 0.85));
+    if scene.loaded.is_room {
+        (level, lit) = (level.max(own.mean_light()), lit.max(ramp(own.mean_light(), DIM_ROOM[0], DIM_ROOM[1])));
+    }
     let (name, weight, up, rotation) = match lighting {
-        Lighting::Automatic { up } => (BuiltIn::Studio, 1.0 - ramp(own.lit_share(FAINT), 0.55, 0.85), up, 0.0),
+        Lighting::Automatic { up } => (BuiltIn::Studio, 1.0 - lit, up, 0.0),
         Lighting::Named { name, up, rotation } => (name, if name == BuiltIn::None { 0.0 } else { 1.0 }, up, rotation),
         Lighting::Given => {
-            let gain = if own.level() > 0.0 { own.level().clamp(ORDINARY[0], ORDINARY[1]) / own.level() } else { 1.0 };
-            expose(scene, gain.min(MOST_GAIN));
+            expose(
+                scene,
+                if level > 0.0 { (level.clamp(ORDINARY[0], ORDINARY[1]) / level).min(MOST_GAIN) } else { 1.0 },
+            );
             return Ok(());
         }
     };
-    let gain = expose(scene, 1.0 / Some(own.level().max(weight)).filter(|level| level.is_normal()).unwrap_or(1.0));
-    // The environment is as bright in the picture whatever units the model's lights have, and leaves room for them.
-    let strength = weight * (1.0 / gain - 0.4 * own.light());
+    // The model's own light leaves room for the environment, which is as bright in the picture whatever their units.
+    let white = (level + 0.6 * weight * own.light()).max(weight);
+    let gain = expose(scene, if white.is_normal() { 1.0 / white } else { 1.0 });
+    let strength = weight / gain;
     if strength > 0.0 {
         name.spawn(&mut scene.world, up, rotation);
         scale_environments(&mut scene.world, strength);

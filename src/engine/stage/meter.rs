@@ -9,8 +9,8 @@ use crate::render::{Aov, Progress, RenderOptions, Renderer};
 use crate::settings::RenderSettings;
 
 /// About how many pixels a thumbnail has, and their samples.
-const PIXELS: f32 = 768.0;
-const SAMPLES: u32 = 16;
+const PIXELS: f32 = 432.0;
+const SAMPLES: u32 = 32;
 /// A darker surface says too little about the light that falls on it.
 const LEAST_ALBEDO: f32 = 0.01;
 
@@ -73,7 +73,12 @@ impl Meter {
         band(&self.received, [0.75, 0.97])
     }
 
-    /// That, plus any glow that most of the surfaces have. Lamps are left to burn out.
+    /// The mean light on all surfaces. Unlike the rest, it holds however noisy the thumbnails are.
+    pub fn mean_light(&self) -> f32 {
+        band(&self.received, [0.0, 1.0])
+    }
+
+    /// [`light`](Self::light), plus any glow that most of the surfaces have. Lamps are left to burn out.
     pub fn level(&self) -> f32 {
         self.light() + band(&self.emitted, [0.35, 0.6])
     }

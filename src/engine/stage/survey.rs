@@ -175,15 +175,29 @@ impl Survey {
 
     /// Whether the low and the high side of the model's box along `axis` are mostly covered.
     pub fn walls(&self, axis: usize) -> [bool; 2] {
+        self.covered(axis, WALL_DEPTH)
+    }
+
+    fn covered(&self, axis: usize, most_depth: f32) -> [bool; 2] {
         let size = self.bounds.size();
         let is_covered = |depth: &dyn Fn(&Aabb) -> f32| {
-            let near = self.patches.iter().filter(|patch| depth(&patch.bounds) < WALL_DEPTH * size[axis]);
+            let near = self.patches.iter().filter(|patch| depth(&patch.bounds) < most_depth * size[axis]);
             near.map(|patch| patch.shadow[axis]).sum::<f32>() > 0.7 * size[(axis + 1) % 3] * size[(axis + 2) % 3]
         };
         [
             is_covered(&|patch| patch.max[axis] - self.bounds.min[axis]),
             is_covered(&|patch| self.bounds.max[axis] - patch.min[axis]),
         ]
+    }
+
+    /// Whether at least three of its sides are walls.
+    pub fn is_walled(&self) -> bool {
+        [0, 2].into_iter().flat_map(|axis| self.walls(axis)).filter(|&wall| wall).count() >= 3
+    }
+
+    /// Whether it has four walls and a ceiling. A bay window or a porch may stand out from one.
+    pub fn is_closed(&self) -> bool {
+        self.is_walled() && self.walls(1)[1] && [0, 2].into_iter().all(|axis| self.covered(axis, 0.25) == [true; 2])
     }
 
     /// Whether it has things in it, and its walls face them or have much less detail than they.
@@ -198,11 +212,14 @@ impl Survey {
                 && !(is_level(patch) && height > 0.5 - WALL_DEPTH)
         };
         let (content, shell): (Vec<&Patch>, Vec<_>) = self.patches.iter().partition(is_content);
-        // By the divergence theorem, this is three times the volume that the shell encloses, if it faces outwards.
-        let volume: f32 =
-            shell.iter().map(|patch| patch.facing.dot(patch.bounds.center() - self.bounds.center())).sum();
+        // By the divergence theorem. A shell that faces inwards has a negative volume, and so has a bore in a block.
+        let volume = |patches: &[&Patch]| {
+            patches.iter().map(|patch| patch.facing.dot(patch.bounds.center() - self.bounds.center())).sum::<f32>()
+                / 3.0
+        };
         let Vec3 { x, y, z } = self.bounds.size();
-        !content.is_empty() && (volume < -x * y * z || 3 * content.len() > self.patches.len())
+        let faces_inwards = volume(&shell) < -x * y * z / 3.0;
+        !content.is_empty() && (faces_inwards || volume(&content) > 0.0 && 3 * content.len() > self.patches.len())
     }
 
     /// Whether a point is within the model's box.

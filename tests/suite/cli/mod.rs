@@ -1,6 +1,8 @@
 //! The binary, driven as a user would.
 
+mod batch;
 mod defaults;
+mod pictures;
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use raypack::Result;
 use raypack::image::Image;
-use raypack::material::Highlight;
+use raypack::material::{Anisotropy, Clearcoat, DiffuseTransmission, Highlight, Iridescence, Sheen, Specular};
 use raypack::prelude::*;
 use raypack::testing::{MaterialTest, check_environment, check_light, check_shape};
 
@@ -103,6 +103,67 @@ fn check_pbr(metallic: f32, transmission: f32, solid: bool) -> Result<()> {
 fn opaque_pbr() -> Result<()> {
     check_pbr(0.0, 0.0, false)?;
     check_pbr(1.0, 0.0, false)
+}
+
+/// A white base under each layer in turn, and under all.
+fn layered(base: Pbr) -> Vec<Pbr> {
+    let all = Pbr {
+        specular: Some(Specular { weight: 0.7.into(), color: 2.0.into() }),
+        diffuse_transmission: Some(DiffuseTransmission::default()),
+        sheen: Some(Sheen::default()),
+        clearcoat: Some(Clearcoat { roughness: 0.3.into(), ..Clearcoat::default() }),
+        ..base.clone()
+    };
+    vec![
+        Pbr { specular: all.specular.clone(), ..base.clone() },
+        Pbr { diffuse_transmission: all.diffuse_transmission.clone(), ..base.clone() },
+        Pbr { sheen: all.sheen.clone(), ..base.clone() },
+        Pbr { sheen: Some(Sheen { roughness: 0.2.into(), ..Sheen::default() }), ..base.clone() },
+        Pbr { clearcoat: Some(Clearcoat::default()), ..base },
+        all,
+    ]
+}
+
+#[test]
+fn pbr_layers_pass_on_all_that_they_do_not_reflect() -> Result<()> {
+    let all = [layered(white_pbr(0.45, 0.0, 0.0, false)), layered(white_pbr(0.3, 0.4, 0.5, false))].concat();
+    all.iter().try_for_each(|pbr| {
+        let test = MaterialTest::new(pbr.clone()).beside(all.iter().skip(1).step_by(2).cloned());
+        test.chi_square().and_then(|()| test.furnace(0.97..=1.03))
+    })
+}
+
+/// Its albedo is looked up as that of a round lobe, which loses some light at the greatest strengths.
+#[test]
+fn anisotropic_pbr() -> Result<()> {
+    for (roughness, strength, rotation) in [(0.2, 0.5, 0.0), (0.4, 0.6, 50.0), (0.3, 1.0, 120.0)] {
+        let anisotropy = Some(Anisotropy { strength, rotation, texture: None });
+        let test = MaterialTest::new(Pbr { anisotropy, ..white_pbr(roughness, 1.0, 0.0, false) });
+        test.furnace(0.75..=1.05)?;
+        test.beside([Pbr::default()]).chi_square()?;
+    }
+    Ok(())
+}
+
+/// What the film reflects most of in one colour is kept from the base in all.
+#[test]
+fn iridescent_pbr() -> Result<()> {
+    for metallic in [0.0, 1.0] {
+        let test = MaterialTest::new(Pbr {
+            iridescence: Some(Iridescence::default()),
+            ..white_pbr(0.3, metallic, 0.0, false)
+        });
+        test.furnace(0.8..=1.02)?;
+        test.beside([Pbr::default()]).chi_square()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn dispersive_pbr() -> Result<()> {
+    let plain = white_pbr(0.3, 0.0, 1.0, true);
+    let test = MaterialTest::new(Pbr { dispersion: 2.0, ..plain.clone() }).beside([plain]);
+    test.chi_square().and_then(|()| test.furnace(0.95..=1.05))
 }
 
 #[test]
@@ -239,6 +300,8 @@ fn environments() -> Result<()> {
     let map =
         |size, texel: fn(u32, u32) -> f32| EnvironmentMap::new(Arc::new(Image::from_fn(size, |x, y| [texel(x, y); 4])));
     check_environment(&Sky::default())?;
+    check_environment(&Studio::default())?;
+    check_environment(&Daylight { strength: 2.0 })?;
     check_environment(&EnvironmentMap::default())?;
     check_environment(&map(
         [20, 9],

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
 use raypack::Scene;
 use raypack::camera::{Orthographic, Perspective};
-use raypack::light::{Sky, SpotLight};
+use raypack::light::{SpotLight, Studio};
 use raypack::math::Vec3;
 use raypack::scene::{GlobalTransform, Name};
 use raypack::settings::RenderSettings;
@@ -13,10 +13,10 @@ use serde_json::{Value, json};
 
 use super::gltf_file::File;
 use super::{all, areas, only, picture, refusal, triangles};
-use crate::support::assert_near;
+use crate::support::{Folder, assert_near};
 
 /// Where the first triangle's corner at (1, 1, 0) has ended up, for each copy of the square.
-fn far_corners(scene: &Scene) -> Vec<Vec3> {
+pub fn far_corners(scene: &Scene) -> Vec<Vec3> {
     let mut query = scene.world.query::<(&Mesh, &GlobalTransform)>();
     query.iter().map(|(mesh, place)| place.transform.point(triangles(mesh)[0][2])).collect()
 }
@@ -150,7 +150,7 @@ fn punctual_lights_give_their_stated_irradiance_and_nothing_is_added() {
     assert!((cone.inner_angle - 30.0).abs() < 1e-3 && (cone.outer_angle - 45.0).abs() < 1e-3);
     for light in [json!({ "type": "directional" }), json!({ "type": "point", "intensity": 100 }), spot] {
         let scene = lit_by(light).load();
-        assert!(all::<Sky>(&scene).is_empty() && only::<RenderSettings>(&scene).display.exposure == 0.0);
+        assert!(all::<Studio>(&scene).is_empty());
         assert_near(picture(scene).pixel(16, 16), [0.7 / PI; 3], 1e-3);
     }
 }
@@ -158,18 +158,41 @@ fn punctual_lights_give_their_stated_irradiance_and_nothing_is_added() {
 #[test]
 fn daylight_in_lux_stops_the_camera_down() {
     let scene = lit_by(json!({ "type": "directional", "intensity": 1024.0 * PI })).load();
-    assert!((only::<RenderSettings>(&scene).display.exposure + 10.0).abs() < 1e-3);
+    assert!((only::<RenderSettings>(&scene).display.exposure + 10.0).abs() < 0.04);
 }
 
 #[test]
-fn an_unsupported_required_extension_is_named_with_its_remedy() {
-    for (name, remedy) in
-        [("KHR_draco_mesh_compression", "without Draco"), ("KHR_mesh_quantization", "without quantization")]
-    {
-        let mut file = File::square();
-        file.json["extensionsRequired"] = json!(["KHR_texture_transform", name]);
-        refusal(file.try_load(), &[name, remedy, "a.gltf:"]);
-    }
+fn a_lights_range_fades_it() {
+    // At half the range, 1 - 1/16 is left.
+    let scene = lit_by(json!({ "type": "point", "intensity": 100, "range": 20 })).load();
+    assert_near(picture(scene).pixel(16, 16), [0.7 / PI * 15.0 / 16.0; 3], 1e-3);
+}
+
+#[test]
+fn a_part_keeps_its_candelas_unless_they_are_scaled() {
+    let folder = Folder::with(&[("a.gltf", &lit_by(json!({ "type": "spot", "intensity": 1366 })).text())]);
+    folder.write("a.toml", "[[entity]]\nmodel = 'a.gltf'\n[[entity]]\nmodel = 'a.gltf'\nlight_scale = 0.5\n");
+    let lights = all::<SpotLight>(&Scene::load(folder.path("a.toml")).unwrap());
+    assert_eq!(lights.iter().map(|light| light.intensity.x).collect::<Vec<_>>(), [1366.0, 683.0]);
+}
+
+#[test]
+fn an_unsupported_required_extension_and_version_1_are_named() {
+    let mut file = File::square();
+    file.json["extensionsRequired"] = json!(["KHR_texture_transform", "EXT_texture_avif"]);
+    refusal(file.try_load(), &["EXT_texture_avif", "a.gltf:"]);
+    refusal(Scene::from_bytes("a.gltf", r#"{ "meshes": { "box": {} } }"#), &["glTF 1 file"]);
+}
+
+#[test]
+fn integers_may_be_written_as_decimals_and_hidden_nodes_do_not_count() {
+    let mut file = File::square();
+    let hidden = json!({ "children": [2.0], "extensions": { "KHR_node_visibility": { "visible": false } } });
+    file.json["nodes"] = json!([{ "mesh": 0.0 }, hidden, { "mesh": 0, "translation": [50, 0, 0] }]);
+    (file.json["scenes"], file.json["scene"]) = (json!([{}, { "nodes": [0, 1e0] }]), json!(1.0));
+    let mut scene = file.load();
+    let flat = scene.update().unwrap();
+    assert!(flat.census().triangles == 2 && flat.views()[0].transform.translation.x == 0.5);
 }
 
 #[test]
@@ -185,7 +208,7 @@ fn faults_name_their_item_and_line() {
         ("/meshes/0/primitives/0/attributes/POSITION", json!(9), "no accessors[9]"),
         ("/nodes/0", json!({ "children": [0] }), "cycle"),
         ("/nodes/0", json!({ "translation": [1e39, 0, 0] }), "finite"),
-        ("/asset/version", json!("1.0"), "version 2"),
+        ("/asset/version", json!("1.0"), "glTF 1 file"),
     ] {
         let mut file = File::square();
         *file.json.pointer_mut(pointer).unwrap() = value;

@@ -2,7 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use raypack::Scene;
+use raypack::registry::LoadOptions;
 use serde_json::{Value, json};
+
+use crate::support::Folder;
 
 fn data_uri(bytes: &[u8]) -> String {
     format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes))
@@ -92,6 +95,11 @@ impl File {
 
     pub fn try_load(&self) -> raypack::Result<Scene> {
         Scene::from_bytes("a.gltf", self.text())
+    }
+
+    pub fn open(&self, options: &LoadOptions) -> raypack::Result<Scene> {
+        let (folder, mut scene) = (Folder::with(&[("a.gltf", &self.text())]), Scene::new());
+        scene.open(folder.path("a.gltf"), options).map(|()| scene)
     }
 
     #[track_caller]

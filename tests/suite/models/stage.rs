@@ -3,7 +3,7 @@
 use raypack::Scene;
 use raypack::camera::Perspective;
 use raypack::image::ToneMap;
-use raypack::light::Sky;
+use raypack::light::Studio;
 use raypack::math::{Transform, Vec3};
 use raypack::registry::{Format, LoadOptions, Loading, Registry, SceneFile};
 use raypack::settings::{Integrator, RenderSettings};
@@ -15,14 +15,20 @@ use crate::support::{Folder, assert_near};
 /// The sides of the cube from -1 to 1: -x, +x, -y, +y, -z, +z.
 const SIDES: [&str; 6] = ["1 5 7 3", "2 4 8 6", "1 2 6 5", "3 7 8 4", "1 3 4 2", "5 6 8 7"];
 
-fn cube(place: Transform, without: Option<usize>) -> String {
+pub fn cube(place: Transform, without: Option<usize>) -> String {
     let corner = |at: usize| place.point(Vec3::from([0, 1, 2].map(|axis| (at >> axis & 1) as f32 * 2.0 - 1.0)));
     let vertices = (0..8).map(corner).map(|Vec3 { x, y, z }| format!("v {x} {y} {z}\n"));
-    vertices.chain((0..6).filter(|&side| Some(side) != without).map(|side| format!("f {}\n", SIDES[side]))).collect()
+    let face = |side: usize| {
+        SIDES[side].split(' ').map(|corner| format!(" {}", corner.parse::<i32>().unwrap() - 9)).collect::<String>()
+    };
+    vertices.chain((0..6).filter(|&side| Some(side) != without).map(|side| format!("f{}\n", face(side)))).collect()
 }
 
-fn open(obj: &str, options: LoadOptions) -> Scene {
-    let (folder, mut scene) = (Folder::with(&[("a.obj", obj), ("a.mtl", "newmtl lamp\nKe 9 9 9\n")]), Scene::new());
+pub fn open(obj: &str, options: LoadOptions) -> Scene {
+    let (folder, mut scene) = (
+        Folder::with(&[("a.obj", obj), ("a.mtl", "newmtl lamp\nKe 9 9 9\nnewmtl sky\nKd 0.4 0.5 0.8\n")]),
+        Scene::new(),
+    );
     scene.open(folder.path("a.obj"), &options).unwrap();
     scene
 }
@@ -50,7 +56,7 @@ fn a_model_fills_nine_tenths_of_any_picture_at_any_scale() {
 fn a_bare_cube_is_path_traced_in_grey_with_sides_that_differ() {
     let scene = open(&cube(Transform::IDENTITY, None), LoadOptions { size: Some([32, 32]), ..LoadOptions::default() });
     let settings = only::<RenderSettings>(&scene);
-    assert_eq!((settings.integrator, settings.display.tonemap), (Integrator::Path, ToneMap::Soft));
+    assert_eq!((settings.integrator, settings.display.tonemap), (Integrator::Path, ToneMap::Neutral));
     let picture = picture(scene);
     let [front, side] = [11, 25].map(|x| (14..20).map(|y| picture.pixel(x, y) / 6.0).sum::<Vec3>());
     assert!(front.x > 1.5 * side.x && side.x > 0.1 && front.x < 0.9, "{front:?} {side:?}");
@@ -80,19 +86,20 @@ fn a_lit_room_gets_no_sky_and_is_seen_through_its_open_side_or_from_within() {
         assert_near(camera(&mut room(Some(side))).translation.normalized(), outwards, 1e-5);
     }
     let mut closed = room(None);
-    assert!(camera(&mut closed).translation.abs().component_max() < 1.0 && all::<Sky>(&closed).is_empty());
+    assert!(camera(&mut closed).translation.abs().component_max() < 1.0 && all::<Studio>(&closed).is_empty());
     assert!(picture(closed).mean().x > 0.1);
 }
 
 #[test]
 fn an_emitting_box_is_seen_from_outside() {
     let obj = format!("mtllib a.mtl\nusemtl lamp\n{}", cube(Transform::IDENTITY, None));
-    assert_near(picture(open(&obj, LoadOptions::default())).pixel(16, 16), [9.0; 3], 1e-4);
+    let lit = LoadOptions { lit: true, ..LoadOptions::default() };
+    assert_near(picture(open(&obj, lit)).pixel(16, 16), [9.0; 3], 1e-4);
 }
 
 #[test]
 fn the_callers_own_light_replaces_the_sky() {
-    let skies = |lit| all::<Sky>(&open(SQUARE, LoadOptions { lit, ..LoadOptions::default() })).len();
+    let skies = |lit| all::<Studio>(&open(SQUARE, LoadOptions { lit, ..LoadOptions::default() })).len();
     assert_eq!([false, true].map(skies), [1, 0]);
 }
 
@@ -120,5 +127,5 @@ fn a_part_of_another_scene_brings_no_camera_and_no_sky() {
     file.json["nodes"][0]["camera"] = 0.into();
     let mut scene = Scene::with_registry(Registry::default().format(Wrapper));
     scene.open(Folder::with(&[("a.wrap", &file.text())]).path("a.wrap"), &LoadOptions::default()).unwrap();
-    assert_eq!((all::<Mesh>(&scene).len(), all::<Perspective>(&scene).len(), all::<Sky>(&scene).len()), (1, 0, 0));
+    assert_eq!((all::<Mesh>(&scene).len(), all::<Perspective>(&scene).len(), all::<Studio>(&scene).len()), (1, 0, 0));
 }
