@@ -143,11 +143,18 @@ def main() -> None:
     arguments = parser.parse_args()
     with (arguments.folder / "MANIFEST.tsv").open() as manifest:
         rows = {row["name"]: row for row in csv.DictReader(manifest, delimiter="\t")}
-    print("| Model | raypack: noise, s | Cycles: noise, s | Brightness | Lead |\n|---|---|---|---|---|", file=sys.stderr)
+    print(
+        "| Model | raypack: noise, s | Cycles: noise, s | Brightness | Lead |\n|---|---|---|---|---|", file=sys.stderr
+    )
     leads = []
     for name in arguments.models:
         with tempfile.TemporaryDirectory() as scratch:
-            job = (arguments.folder.resolve() / rows[name]["file"], rows[name], arguments.environment.resolve(), Path(scratch))
+            job = (
+                arguments.folder.resolve() / rows[name]["file"],
+                rows[name],
+                arguments.environment.resolve(),
+                Path(scratch),
+            )
             leads.append(judge(name, by_raypack(arguments.raypack, *job), by_cycles(*job)))
     mean = float(np.exp(np.log(leads).mean()))
     print(f"lead over Cycles: mean {mean:.2f}x, least {min(leads):.2f}x", file=sys.stderr)

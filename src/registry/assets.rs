@@ -76,6 +76,8 @@ impl Loading<'_> {
         let digests: Vec<Result<u128>> = sources.into_iter().map(note).collect();
         let decoded: HashMap<_, _> =
             new.into_par_iter().map(|(digest, bytes)| (digest, Image::decode(&bytes).map(Arc::new))).collect();
+        let is_premultiplied = |image: &Arc<Image>| image.is_radiance() && image.has_alpha();
+        self.loaded.revised.extend(decoded.values().flatten().any(is_premultiplied).then_some("exr_alpha"));
         self.images.extend(decoded.iter().filter_map(|(&digest, image)| Some((digest, image.clone().ok()?))));
         let image = |digest| decoded.get(&digest).cloned().unwrap_or_else(|| Ok(self.images[&digest].clone()));
         digests.into_iter().map(|digest| digest.and_then(image)).collect()

@@ -91,7 +91,12 @@ fn spawn(tree: &Tree, syntax: Syntax, file: SceneFile, loading: &mut Loading) ->
     let planes = cameras.into_iter().map(|camera| cameras::spawn(camera, &shared, loading.world));
     let planes = planes.collect::<Result<Vec<_>>>()?;
     // A part's own cameras are not used.
-    if file.is_root { front_wall::open(&planes, layout, loading.world) } else { Ok(()) }
+    if file.is_root {
+        front_wall::open(&planes, layout, loading.world)?;
+        let is_opened = loading.world.query_mut::<&crate::scene::Visibility>().into_iter().next().is_some();
+        loading.loaded.revised.extend(is_opened.then_some("front_walls"));
+    }
+    Ok(())
 }
 
 fn check_sections(tree: &Tree) -> Result<()> {

@@ -1,8 +1,7 @@
-//! The last step of loading a model: making sure that it has something to show, and staging it.
+//! The last step of loading a model: making sure that it has something to show.
 
 use hecs::{Entity, World};
 
-use super::stage::{self, Up};
 use crate::diagnostic::{Error, Result};
 use crate::material::Cutout;
 use crate::math::Vec3;
@@ -10,16 +9,25 @@ use crate::registry::{Loading, SceneFile};
 use crate::scene::{GlobalTransform, MaterialRef, propagate_transforms};
 use crate::shape::Mesh;
 
-/// Gives a root file what it lacks to make a picture, or says why that would be empty.
+/// The axis that a format's models stand along.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Up {
+    Y,
+    /// With the front towards -y, as CAD programs and slicers have it.
+    Z,
+}
+
+/// Marks a root file as a bare model, which [`Scene`](crate::Scene) gives a camera and light, or says why its picture
+/// would be empty.
 pub(super) fn finish(file: SceneFile, loading: &mut Loading, up: Up) -> Result<()> {
     if !file.is_root {
         return Ok(());
     }
     propagate_transforms(loading.world)?;
-    match why_nothing_shows(loading.world) {
-        Some(cause) => Err(Error::new(format!("the model has nothing to show: {cause}"))),
-        None => stage::complete(loading, up),
-    }
+    loading.loaded.model_up = Some(if up == Up::Y { Vec3::unit_y() } else { Vec3::unit_z() });
+    // An animation may bring it into sight.
+    let cause = loading.loaded.frames.is_none().then(|| why_nothing_shows(loading.world)).flatten();
+    cause.map_or(Ok(()), |cause| Err(Error::new(format!("the model has nothing to show: {cause}"))))
 }
 
 fn why_nothing_shows(world: &World) -> Option<String> {

@@ -21,7 +21,10 @@ const BUMP_TEXELS: f32 = 4.0;
 pub(super) fn load(loading: &mut Loading, source: &Source, name: &str, span: Span) -> Result<Option<Arc<Image>>> {
     let Some(path) = loading.find_texture(source, name, span.clone()) else { return Ok(None) };
     match loading.image(&path) {
-        Ok(image) => Ok(Some(image)),
+        Ok(image) => {
+            loading.loaded.revised.extend(ImageTexture::new(image.clone()).has_mipmap().then_some("mipmaps"));
+            Ok(Some(image))
+        }
         Err(_) if loading.read(&path).is_ok_and(|bytes| !Image::recognizes(&bytes)) => {
             loading.warn(source, unknown_format(name).or_at(span));
             Ok(None)
@@ -122,7 +125,7 @@ impl Texture for Channel {
     }
 
     fn alpha(&self, surface: &Surface8, on: Mask8) -> f32x8 {
-        let (color, alpha) = self.image.at(on.keep(surface.uv));
+        let (color, alpha) = self.image.on(surface, on);
         self.weights.map_or(alpha, |weights| dot(color, splat3(weights)))
     }
 }

@@ -11,7 +11,6 @@ mod obj;
 mod off;
 pub(super) mod parts;
 mod ply;
-mod stage;
 mod stl;
 mod three_mf;
 

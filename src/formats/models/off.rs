@@ -1,10 +1,9 @@
 //! OFF, Geomview's Object File Format: counts, then a line for each vertex and for each face.
 
 use super::faces::{Faces, colored};
-use super::finish::finish;
+use super::finish::{Up, finish};
 use super::numbers::{check_count, known};
 use super::parts::{self, NO_SURFACE};
-use super::stage::Up;
 use crate::diagnostic::{Error, Result};
 use crate::files::line_end;
 use crate::formats::words::{Words, comment_start};

@@ -37,7 +37,7 @@ property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_he
 }
 
 #[test]
-fn mtl_options_may_follow_the_name_and_byte_colours_are_refused() {
+fn mtl_options_may_follow_the_name_and_byte_colours_give_a_warning() {
     let folder = Folder::with(&[("m.obj", TRIANGLE), ("a -b.ppm", "P3 2 1 255  255 0 0  0 0 255\n")]);
     let pictures =
         ["map_Kd -s 3 3 -clamp on a -b.ppm", "map_Kd \"./a -b.ppm\" -t 0 -s 3 3 -clamp on", "map_Kd a -b.ppm"].map(
@@ -49,7 +49,7 @@ fn mtl_options_may_follow_the_name_and_byte_colours_are_refused() {
         );
     assert!(pictures[0] == pictures[1] && pictures[0] != pictures[2]);
     folder.write("m.mtl", "newmtl a\nKd 255 128 0\n");
-    folder.fail("m.obj", 1, &["m.mtl:2:", "from 0 to 1"]);
+    assert!(folder.succeed("m.obj --size 16x16 --spp 1").stderr.contains("run to 255"));
 }
 
 #[test]

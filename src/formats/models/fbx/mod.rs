@@ -7,9 +7,8 @@ mod texture;
 
 use ufbx::{AllocatorOpts, CoordinateAxis, ErrorType, LoadOpts, SceneRoot};
 
-use super::finish::finish;
+use super::finish::{Up, finish};
 use super::hierarchy::MAX_DEPTH;
-use super::stage::Up;
 use crate::diagnostic::{Error, Result, Source};
 use crate::files::line_end;
 use crate::registry::{Format, Loading, SceneFile};

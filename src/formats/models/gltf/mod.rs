@@ -24,7 +24,7 @@ mod vertex_alpha;
 
 use self::buffers::Buffers;
 use self::document::Document;
-use super::stage;
+use super::finish::{Up, finish};
 use crate::diagnostic::{Error, Result, Source};
 use crate::registry::{Format, Loading, SceneFile};
 
@@ -53,7 +53,7 @@ impl Format for Gltf {
         });
         outcome.map_err(|error| source.locate(error))?;
         loading.loaded.revised.insert("gltf");
-        if file.is_root { stage::complete(loading, stage::Up::Y) } else { Ok(()) }
+        finish(file, loading, Up::Y)
     }
 }
 

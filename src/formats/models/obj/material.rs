@@ -22,6 +22,10 @@ pub(super) fn dress(
     loading: &mut Loading,
     entity: &mut EntityBuilder,
 ) -> Result<()> {
+    let has_maps = definition.diffuse_map.is_some() || definition.bump_map.is_some();
+    let glows = definition.emission_map.is_some() || definition.emission.is_some_and(|own| own != Vec3::zero());
+    let is_revised = definition.alpha_map.is_some() || definition.from_blender && (has_maps || glows);
+    loading.loaded.revised.extend(is_revised.then_some("mtl_conventions"));
     let mut translator = Translator { definition, library, loading, is_textured: false };
     translator.surface(entity)?;
     translator.emission(entity)?;

@@ -17,9 +17,8 @@ use self::chunk::Change;
 pub(super) use self::geometry::Geometry;
 use self::library::Definition;
 use self::names::{folded, library_names, name_at, slip_for};
-use super::finish::finish;
+use super::finish::{Up, finish};
 use super::parts;
-use super::stage::Up;
 use crate::diagnostic::{Error, Result, Source, shortened};
 use crate::files::{self, line_end};
 use crate::material::Cutout;
@@ -64,6 +63,9 @@ fn spawn(source: &Source, is_root: bool, loading: &mut Loading) -> Result<()> {
             Change::Group(span) => named_groups.push((triangle, name_at(&source.text, span))),
         }
     }
+    let resets = |pair: &[(usize, &str)]| pair[0].1.is_empty() && pair[0].0 > 0 && pair[0].0 < pair[1].0;
+    let lacks_material = uses.windows(2).any(resets) || uses.last().is_some_and(|last| last.0 > 0 && last.1.is_empty());
+    loading.loaded.revised.extend((lacks_material && !libraries.is_empty()).then_some("mtl_conventions"));
     let names = if objects.is_empty() { named_groups } else { objects };
     let mut names = parts::names_by_key(uses.iter().copied(), &names, mesh.triangle_count());
     let files = read_libraries(source, &libraries, loading)?;

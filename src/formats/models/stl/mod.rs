@@ -5,9 +5,8 @@
 mod binary;
 mod text;
 
-use super::finish::finish;
+use super::finish::{Up, finish};
 use super::parts;
-use super::stage::Up;
 use crate::diagnostic::{Result, Source};
 use crate::registry::{Format, Loading, SceneFile};
 

@@ -7,8 +7,7 @@ mod paint;
 mod properties;
 mod xml;
 
-use super::finish::finish;
-use super::stage::Up;
+use super::finish::{Up, finish};
 use crate::diagnostic::Result;
 use crate::registry::{Format, Loading, SceneFile};
 
