@@ -4,7 +4,7 @@ use raypack::integrator::{Context, Integrate};
 use raypack::math::{Frame8, Hit8, Ray8};
 use raypack::sampling::cosine_hemisphere;
 use raypack::simd::{Mask8, Vec3x8, splat};
-use raypack::transport::{CameraRays, FIRST_FREE_DIMENSION, RayKind, Shadows};
+use raypack::transport::{CameraRays, FIRST_FREE_DIMENSION, Shadows};
 
 raypack::element! {
     /// Shows how much of the space around each point is open.
@@ -24,7 +24,7 @@ impl Integrate for AmbientOcclusion {
         camera: &CameraRays,
         radiance: &mut [Vec3x8],
     ) {
-        context.tracer.trace(RayKind::Camera, &camera.rays, hits);
+        context.tracer.trace_camera(camera, hits);
         shadows.reset(hits.len());
         for (packet, hits) in hits.iter().enumerate().filter(|(_, hits)| hits.found().any()) {
             let hit = context.shader.interact(&camera.rays[packet], hits, None, Mask8::NONE);

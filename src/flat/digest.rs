@@ -63,7 +63,7 @@ impl FlatScene {
             let random = Sampler8::new(0, u32x8::splat(0), indices).pair(0);
             self.textures.all_at(random).for_each(|color| digest.add_lanes(color));
             let directions = uniform_cone(random, splat(2.0));
-            lights.environments.iter().for_each(|own| digest.add_lanes(own.seen_along(directions).0));
+            lights.environments.iter().for_each(|own| digest.add_lanes(own.radiance(directions)));
         }
         digest.0.finish_128()
     }

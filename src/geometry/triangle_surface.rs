@@ -6,7 +6,7 @@ use crate::math::{
     Hit8, Ray8, Surface8, Transform8, Vec2, Vec3, Vec4, cross, dot, gather2, length, max_component, normalize, unit_or,
 };
 use crate::shape::Mesh;
-use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, inlined, per_lane, splat, u32x8};
+use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, clamp, f32x8, inlined, per_lane, splat, transpose4, u32x8};
 
 #[inline(always)]
 fn blend([a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) -> Vec3x8 {
@@ -162,8 +162,15 @@ fn smoothen(surface: &mut Surface8, corners: [Vec3x8; 3], normals: [Vec3x8; 3], 
 #[inline]
 fn map(surface: &mut Surface8, located: &[(&Mesh, usize); 8], [a, b, c]: [Vec3x8; 3], weights: [f32x8; 3]) {
     const UNMAPPED: [Vec2; 3] = [Vec2::new(0.0, 0.0), Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)];
-    let uvs = located.map(|(mesh, triangle)| mesh.uvs().map_or(UNMAPPED, |uvs| uvs.corners(triangle)));
-    let [origin, second, third] = [0, 1, 2].map(|corner| gather2(per_lane(|lane| uvs[lane][corner])));
+    let uvs = per_lane(
+        #[inline(always)]
+        |lane| located[lane].0.uvs().map_or(UNMAPPED, |uvs| uvs.corners(located[lane].1)),
+    );
+    let corner = inlined(
+        #[inline(always)]
+        |corner: usize| gather2(per_lane(|lane| uvs[lane][corner])),
+    );
+    let [origin, second, third] = [corner(0), corner(1), corner(2)];
     let (first, second): (Vec2x8, Vec2x8) = (second - origin, third - origin);
     surface.uv = origin + first * weights[1] + second * weights[2];
     let uv_area = first.x * second.y - first.y * second.x;
@@ -189,14 +196,26 @@ fn turn_tangents(
     weights: [f32x8; 3],
     (to_world, handedness): (Option<&Transform8>, f32x8),
 ) {
-    let stored = located.map(|(mesh, triangle)| mesh.tangents().map_or([Vec4::zero(); 3], |own| own.corners(triangle)));
-    let rows = stored.map(|[first, second, _]| bytemuck::cast([first, second]));
-    let [x, y, z, sign, next_x, next_y, next_z, _] = f32x8::transpose(rows);
-    let third = crate::math::gather3(|lane| stored[lane][2].xyz());
-    let along = blend([Vec3x8::new(x, y, z), Vec3x8::new(next_x, next_y, next_z), third], weights);
+    const NONE: (&[Vec4], &[u32; 3]) = (&[Vec4::new(0.0, 0.0, 0.0, 0.0)], &[0; 3]);
+    let lists = per_lane(
+        #[inline(always)]
+        |lane| located[lane].0.tangents().map_or(NONE, |own| (&own.values[..], &own.indices[located[lane].1])),
+    );
+    let corner = inlined(
+        #[inline(always)]
+        |corner: usize| {
+            let [x, y, z, sign] = transpose4(per_lane(
+                #[inline(always)]
+                |lane| lists[lane].0[lists[lane].1[corner] as usize].as_array(),
+            ));
+            (Vec3x8::new(x, y, z), sign)
+        },
+    );
+    let (first, sign) = corner(0);
+    let along = blend([first, corner(1).0, corner(2).0], weights);
     let along = to_world.map_or(along, |to_world| to_world.vector(along));
     let up = unit_or(cross(surface.normal, along), Vec3x8::ZERO);
-    let [across, down] = surface.tangents.map(length);
+    let (across, down) = (length(surface.tangents[0]), length(surface.tangents[1]));
     let turned = [cross(up, surface.normal) * across, up * down.flip_signs(-sign * handedness)];
     surface.tangents.assign_where(dot(up, up).gt(0.5), &turned);
 }

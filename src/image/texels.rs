@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::Picture;
-use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, u32x8};
+use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, transpose4, u32x8};
 
 /// A grid of texels, with row 0 at the top.
 #[derive(Clone)]
@@ -115,10 +115,9 @@ impl Texels {
             }
             (Self::Floats(own, levels), Self::Floats(others, _)) => {
                 let texels = pick([own, others], lanes, places);
-                let raw = |channel: usize| f32x8::new(per_lane(|lane| texels[lane][channel]));
-                let channel =
-                    |channel: usize| if srgb && *levels { srgb_to_linear(raw(channel)) } else { raw(channel) };
-                (Vec3x8::new(channel(0), channel(1), channel(2)), raw(3))
+                let [red, green, blue, alpha] = transpose4(texels);
+                let channel = |raw: f32x8| if srgb && *levels { srgb_to_linear(raw) } else { raw };
+                (Vec3x8::new(channel(red), channel(green), channel(blue)), alpha)
             }
             _ => unreachable!("an image's levels are all of one kind"),
         }

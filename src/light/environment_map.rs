@@ -16,7 +16,7 @@ use crate::simd::{LANE_NUMBERS, Vec2x8, Vec3x8, f32x8, splat, to_float, to_index
 use crate::texture::{ImageTexture, Wrap};
 
 /// The most columns of cells that directions are picked from. More would only miss the cache.
-const MAX_COLUMNS: u32 = 1024;
+const MAX_COLUMNS: u32 = 512;
 
 /// An image with the tables for sampling its bright parts. Clones share them.
 #[derive(Clone, Debug)]
@@ -126,7 +126,8 @@ fn coordinates(directions: Vec3x8) -> (Vec2x8, f32x8) {
 
 impl Environment for EnvironmentMap {
     fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
-        self.radiance_and_density(directions).0
+        let Some(Panorama(map)) = &self.file else { return Vec3x8::zero() };
+        map.texture.at(coordinates(directions).0).0 * splat3(self.scale)
     }
 
     fn mean(&self) -> f32 {

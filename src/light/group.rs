@@ -51,6 +51,12 @@ pub(crate) struct PlacedEnvironment {
 }
 
 impl PlacedEnvironment {
+    /// The radiance along `directions` of the world.
+    #[inline(always)]
+    pub fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
+        self.environment.radiance(self.turned(1, directions))
+    }
+
     /// The radiance along `directions` of the world, and the pdf of sampling them.
     #[inline(always)]
     pub fn seen_along(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {

@@ -179,7 +179,8 @@ impl Brushed8 {
     /// `direction` is perpendicular to the normal, and of length 1.
     #[inline(always)]
     pub fn new(round: Ggx8, direction: Vec3x8, along: f32x8) -> Self {
-        let roughness = (along * round.alpha).sqrt().sqrt();
+        // A round lobe of this roughness has about the same albedo, and stands in for it in the tables.
+        let roughness = (along * along * 0.45 + round.alpha * round.alpha * 0.55).sqrt().sqrt();
         Self { round: Ggx8 { roughness, ..round }, axes: [direction, cross(round.normal, direction)], along }
     }
 

@@ -8,7 +8,7 @@ use crate::integrator::Context;
 use crate::math::{Arrival8, Hit8, Ray8, to_axes};
 use crate::query::{Schedule, Statistics};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, f32x8, splat};
-use crate::transport::RayKind;
+use crate::transport::CameraRays;
 
 #[derive(Default)]
 pub(super) struct AovPass {
@@ -24,14 +24,14 @@ impl AovPass {
         &mut self,
         context: &mut Context,
         (layers, averaged): (&[Layer], bool),
-        (rays, places): (&[Ray8], impl Iterator<Item = usize>),
+        (camera, places): (&CameraRays, impl Iterator<Item = usize>),
         shadows: &[f32x8],
         sums: &mut [[f32x8; PACKETS]],
     ) {
         let (alpha, sums) = sums.split_at_mut(usize::from(context.settings.transparent));
         let shades = layers.iter().any(|layer| layer.is_averaged() == averaged && layer.shader.is_some());
-        context.tracer.trace(RayKind::Camera, rays, &mut self.hits);
-        for (packet, ((rays, hits), place)) in rays.iter().zip(&self.hits).zip(places).enumerate() {
+        context.tracer.trace_camera(camera, &mut self.hits);
+        for (packet, ((rays, hits), place)) in camera.rays.iter().zip(&self.hits).zip(places).enumerate() {
             let (found, mut planes) = (hits.found(), sums.iter_mut());
             if let Some(alpha) = alpha.first_mut().filter(|_| averaged) {
                 alpha[place] += found.select(splat(1.0), shadows.get(packet).copied().unwrap_or_default());

@@ -90,7 +90,7 @@ impl<'a> Catcher<'a> {
         camera: &CameraRays,
         radiance: &mut [Vec3x8],
     ) {
-        context.tracer.trace(RayKind::Camera, &camera.rays, &mut self.hits);
+        context.tracer.trace_camera(camera, &mut self.hits);
         let on_ground = |(rays, hits): (&Ray8, &Hit8)| {
             let (height, descent) = (dot(rays.origin - self.point, self.frame.z), -dot(rays.direction, self.frame.z));
             let live = rays.live & !hits.found() & height.gt(0.0) & descent.gt(1e-4);

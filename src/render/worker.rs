@@ -107,7 +107,7 @@ impl<'a> Worker<'a> {
             }
         }
         if self.renderer.planes[3..].iter().any(|plane| plane.is_averaged) {
-            let packets = (&self.camera.rays[..], jobs.map(|job| job.1));
+            let packets = (&self.camera, jobs.map(|job| job.1));
             let shadows = self.catcher.as_ref().map_or(&[][..], |catcher| &catcher.alpha);
             self.aovs.run(&mut self.context, (&self.renderer.layers, true), packets, shadows, &mut tile.sums[3..]);
         }
@@ -126,7 +126,7 @@ impl<'a> Worker<'a> {
             self.aovs.run(
                 &mut self.context,
                 (&self.renderer.layers, false),
-                (&self.camera.rays, places),
+                (&self.camera, places),
                 &[],
                 &mut tile.sums[3..],
             );

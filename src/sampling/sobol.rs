@@ -62,7 +62,13 @@ impl Sampler8 {
     /// Another sequence for the same samples, unrelated to this one.
     #[inline(always)]
     pub fn fork(&self, which: u32) -> Self {
-        Self { pixel: hash(self.pixel ^ u32x8::splat(which.wrapping_mul(0x85eb_ca6b) ^ 0x68bc_21eb)), ..*self }
+        self.fork_each(u32x8::splat(which))
+    }
+
+    /// As [`fork`](Self::fork), with a number for each lane.
+    #[inline(always)]
+    pub(crate) fn fork_each(&self, which: u32x8) -> Self {
+        Self { pixel: hash(self.pixel ^ (which * u32x8::splat(0x85eb_ca6b)) ^ u32x8::splat(0x68bc_21eb)), ..*self }
     }
 
     #[inline(always)]

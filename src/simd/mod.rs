@@ -136,6 +136,15 @@ impl Offset {
     }
 }
 
+/// Eight quadruples as four vectors.
+#[inline(always)]
+pub(crate) fn transpose4(rows: [&[f32; 4]; 8]) -> [f32x8; 4] {
+    let row = |lane: usize| wide::f32x4::new(*rows[lane]);
+    let low = wide::f32x4::transpose([row(0), row(1), row(2), row(3)]);
+    let high = wide::f32x4::transpose([row(4), row(5), row(6), row(7)]);
+    [cast([low[0], high[0]]), cast([low[1], high[1]]), cast([low[2], high[2]]), cast([low[3], high[3]])]
+}
+
 /// Eight triples as three vectors.
 #[inline(always)]
 pub fn unzip3(triples: [[f32; 3]; 8]) -> [f32x8; 3] {

@@ -7,7 +7,7 @@ use crate::flat::FlatScene;
 use crate::geometry::RayBits;
 use crate::math::{Hit8, Ray8, Surface8};
 use crate::query::{Candidates8, Counter, Hooks};
-use crate::sampling::{hash, unit_float};
+use crate::sampling::{Sampler8, hash, unit_float};
 use crate::simd::{Compare, Lanes, Mask8, f32x8, per_lane, u32x8};
 
 /// For each of eight numbered rays, its lane of what `of_packet` gives for its packet.
@@ -26,6 +26,8 @@ pub(crate) struct HitFilter<'a> {
     kind: u32,
     /// Whether rays pass through the backs of single-sided meshes.
     pub culls_backs: bool,
+    /// For each ray, unless empty. With them, the right share of a pixel's samples pass a half-transparent triangle.
+    pub samplers: &'a [Sampler8],
     /// For each ray, an object that it passes through; empty if there are none.
     pub ignored: &'a [u32x8],
     /// For each ray, unless empty: how far it gets before it passes an object that only one of shadow and bounce rays do.
@@ -34,7 +36,7 @@ pub(crate) struct HitFilter<'a> {
 
 impl<'a> HitFilter<'a> {
     pub fn new(scene: &'a FlatScene, rays: &'a [Ray8], kind: u32) -> Self {
-        Self { scene, rays, kind, culls_backs: false, ignored: &[], unmatched: &mut [] }
+        Self { scene, rays, kind, culls_backs: false, samplers: &[], ignored: &[], unmatched: &mut [] }
     }
 
     pub fn if_needed(&mut self) -> Option<&mut dyn Hooks> {
@@ -99,12 +101,25 @@ impl<'a> HitFilter<'a> {
         } else {
             solidity(&cutouts, &Surface8::ZERO, Mask8::NONE, textures)
         };
-        // The ray and the distance decide, so the answer is the same in any order, and on both sides of an edge.
-        let parts =
-            [rays.origin.x + rays.origin.y, rays.direction.x, rays.direction.y, rays.direction.z, candidates.hit.t];
-        let random =
+        if (live & solidity.gt(0.0) & solidity.lt(1.0)).none() {
+            return live & solidity.le(0.0);
+        }
+        live & solidity.le(self.chance(candidates, &rays, live))
+    }
+
+    /// A random number for each candidate that is the same in whatever order they are met.
+    #[inline]
+    fn chance(&self, Candidates8 { hit, ray, .. }: &Candidates8, rays: &Ray8, live: Mask8) -> f32x8 {
+        let parts = [rays.origin.x + rays.origin.y, rays.direction.x, rays.direction.y, rays.direction.z, hit.t];
+        let hashed =
             unit_float(parts.into_iter().fold(u32x8::splat(1), |state, part| hash(state ^ cast::<_, u32x8>(part))));
-        live & solidity.le(random)
+        if self.samplers.is_empty() {
+            return hashed;
+        }
+        let sampler = Sampler8::pick(self.samplers, live.fill(*ray));
+        // A ray can meet a shape twice, and then the two need numbers of their own.
+        let stratified = sampler.fork_each(hash(hash(hit.instance) + hit.primitive)).single(0);
+        self.scene.geometry.on_shapes(hit, live).select(hashed, stratified)
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::ops::AddAssign;
 
-use super::{HitFilter, Shader};
+use super::{CameraRays, HitFilter, Shader};
 use crate::flat::FlatScene;
 use crate::geometry::RayBits;
 use crate::math::{Hit8, Ray8};
 use crate::query::Schedule;
+use crate::sampling::Sampler8;
 use crate::settings::RenderSettings;
 use crate::simd::{Lanes, f32x8, splat};
 
@@ -85,26 +86,37 @@ impl<'a> Tracer<'a> {
 
     /// Finds the nearest hits, passing through cutouts and what is hidden from this kind of ray.
     pub fn trace(&self, kind: RayKind, rays: &[Ray8], hits: &mut Vec<Hit8>) {
-        self.trace_noting(kind, rays, hits, &mut Vec::new());
+        self.trace_noting(kind, (rays, &[]), hits, &mut Vec::new());
+    }
+
+    /// As [`trace`](Self::trace), with less noise on half-transparent cutouts. Alpha and AOVs see these very hits.
+    pub fn trace_camera(&self, camera: &CameraRays, hits: &mut Vec<Hit8>) {
+        self.trace_noting(RayKind::Camera, (&camera.rays, &camera.samplers), hits, &mut Vec::new());
     }
 
     /// As [`trace`](Self::trace). If the scene hides anything from bounce rays, `unmatched` gets how far each goes before
     /// it passes an object that would have stopped a shadow ray.
-    pub(crate) fn trace_noting(&self, kind: RayKind, rays: &[Ray8], hits: &mut Vec<Hit8>, unmatched: &mut Vec<f32x8>) {
+    pub(crate) fn trace_noting(
+        &self,
+        kind: RayKind,
+        (rays, samplers): (&[Ray8], &[Sampler8]),
+        hits: &mut Vec<Hit8>,
+        unmatched: &mut Vec<f32x8>,
+    ) {
         let hides = self.scene.geometry.objects.hidden_from & kind.bit() & RayBits::BOUNCE != 0;
         unmatched.clear();
         unmatched.resize(if hides { rays.len() } else { 0 }, splat(f32::INFINITY));
         let mut filter = HitFilter::new(self.scene, rays, kind.bit());
-        filter.unmatched = unmatched;
+        (filter.unmatched, filter.samplers) = (unmatched, samplers);
         self.scene.closest_hits(rays, hits, self.schedule(kind == RayKind::Scattered), filter.if_needed());
         if kind == RayKind::Camera && self.scene.geometry.objects.hidden_from & RayBits::CAMERA_BEHIND != 0 {
-            self.pass_backs(rays, hits);
+            self.pass_backs(rays, samplers, hits);
         }
     }
 
     /// Traces again the camera rays that have met the back of a single-sided mesh. They are few, and filtering all rays'
     /// hits would cost more.
-    fn pass_backs(&self, rays: &[Ray8], hits: &mut [Hit8]) {
+    fn pass_backs(&self, rays: &[Ray8], samplers: &[Sampler8], hits: &mut [Hit8]) {
         let stopped = |(packet, (rays, hits)): (usize, (&Ray8, &Hit8))| {
             let found = Some(hits.found()).filter(|found| found.any())?;
             let live = self.scene.geometry.hidden_backs(hits, rays.direction, found);
@@ -114,10 +126,11 @@ impl<'a> Tracer<'a> {
         if again.is_empty() {
             return;
         }
+        let samplers: Vec<_> = packets.iter().filter_map(|&packet| samplers.get(packet).copied()).collect();
         let (mut filter, mut found) = (HitFilter::new(self.scene, &again, RayBits::CAMERA), Vec::new());
-        filter.culls_backs = true;
+        (filter.culls_backs, filter.samplers) = (true, &samplers);
         self.scene.closest_hits(&again, &mut found, self.schedule(true), filter.if_needed());
-        for ((packet, rays), found) in packets.into_iter().zip(&again).zip(&found) {
+        for ((&packet, rays), found) in packets.iter().zip(&again).zip(&found) {
             hits[packet].assign_where(rays.live, found);
         }
     }

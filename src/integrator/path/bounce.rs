@@ -91,7 +91,7 @@ impl Bounce<'_> {
         let missed = rays.live & !hits.found();
         if missed.any() && !(depth == 0 && self.settings.transparent) {
             let backdrop = extras.sees_background.keep(background(self.settings, rays, chunk.film.get(packet)));
-            let seen = self.escaped(rays, paths, backdrop);
+            let seen = self.escaped(rays, (depth > 0).then_some(paths.pdf), backdrop);
             paths.radiance += missed.keep(self.clamped(paths.throughput * seen, scatterings));
             recorder.radiance(depth, lineage, missed, seen);
         }
@@ -143,11 +143,14 @@ impl Bounce<'_> {
         recorder.rays(depth + 1, lineage, rays, sample.weight);
     }
 
-    /// What rays that leave the scene see.
+    /// What rays that leave the scene see. Those of the camera have no `pdf`, and need no MIS.
     #[inline(always)]
-    fn escaped(&self, rays: &Ray8, paths: &Path8, mut seen: Vec3x8) -> Vec3x8 {
+    fn escaped(&self, rays: &Ray8, pdf: Option<f32x8>, mut seen: Vec3x8) -> Vec3x8 {
+        let Some(pdf) = pdf else {
+            return self.scene.lights.environments.iter().fold(seen, |seen, own| seen + own.radiance(rays.direction));
+        };
         for (radiance, light_pdf) in self.lights.environments(rays.direction) {
-            seen += self.found_by_ray(radiance, paths.pdf, light_pdf);
+            seen += self.found_by_ray(radiance, pdf, light_pdf);
         }
         seen
     }

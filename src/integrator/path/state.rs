@@ -4,6 +4,7 @@ use crate::math::Ray8;
 use crate::medium::Interior8;
 use crate::sampling::Sampler8;
 use crate::simd::{Mask8, Stream, Vec2x8, Vec3x8, f32x8, u32x8};
+use crate::transport::CameraRays;
 
 crate::lanes! {
     /// What every path has.
@@ -63,14 +64,20 @@ impl Wave {
     }
 
     /// Some of its packets.
-    pub fn chunk<'a>(&'a mut self, range: std::ops::Range<usize>, depth: u32, film: &'a [Vec2x8]) -> Chunk<'a> {
+    pub fn chunk<'a>(
+        &'a mut self,
+        range: std::ops::Range<usize>,
+        depth: u32,
+        camera: Option<&'a CameraRays>,
+    ) -> Chunk<'a> {
         Chunk {
             depth,
             rays: &mut self.rays.packets_mut()[range.clone()],
             paths: &mut self.paths.packets_mut()[range.clone()],
             interiors: self.interiors.packets_mut().get_mut(range.clone()).unwrap_or_default(),
             extras: self.extras.packets_mut().get_mut(range.clone()).unwrap_or_default(),
-            film: film.get(range).unwrap_or_default(),
+            film: camera.and_then(|camera| camera.film.get(range.clone())).unwrap_or_default(),
+            samplers: camera.map_or(&[], |camera| &camera.samplers[range]),
         }
     }
 }
@@ -82,6 +89,7 @@ pub(super) struct Chunk<'a> {
     pub paths: &'a mut [Path8],
     pub interiors: &'a mut [Interior8],
     pub extras: &'a mut [Extras8],
-    /// Empty except for camera rays.
+    /// These two are empty except for camera rays.
     pub film: &'a [Vec2x8],
+    pub samplers: &'a [Sampler8],
 }

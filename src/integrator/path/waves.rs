@@ -46,11 +46,11 @@ impl Integrate for PathTracer {
         start(&mut wave, camera, &buffers.interiors, bounce.needs_extras());
         for depth in 0..=settings.max_depth + MOST_PANES {
             next.clear();
-            let (count, film) = (wave.rays.rays().len(), if depth == 0 { &camera.film[..] } else { &[] });
+            let (count, camera) = (wave.rays.rays().len(), (depth == 0).then_some(camera));
             // Even chunks leave no short one at the end.
             let size = count.div_ceil(count.div_ceil(CHUNK).max(1)).next_multiple_of(8).max(8);
             for first in (0..count).step_by(size) {
-                let chunk = wave.chunk(first..count.min(first + size), depth, film);
+                let chunk = wave.chunk(first..count.min(first + size), depth, camera);
                 buffers.advance(context, &bounce, chunk, &mut next, radiance);
             }
             context.tracer.counts.bounce += next.rays.len() as u64;
@@ -95,7 +95,7 @@ impl Buffers {
     ) {
         let (scene, depth) = (bounce.scene, chunk.depth);
         let kind = if depth == 0 { RayKind::Camera } else { RayKind::Scattered };
-        context.tracer.trace_noting(kind, chunk.rays, &mut self.hits, &mut self.unmatched);
+        context.tracer.trace_noting(kind, (chunk.rays, chunk.samplers), &mut self.hits, &mut self.unmatched);
         for ((paths, hits), nearest) in chunk.paths.iter_mut().zip(&self.hits).zip(&self.unmatched) {
             // Light that sampling finds to be in shadow must not arrive this way, so MIS is to give it no weight.
             paths.pdf = nearest.le(hits.t).select(paths.pdf.fast_min(splat(1e-30)), paths.pdf);
@@ -105,7 +105,7 @@ impl Buffers {
             regroup(scene, &chunk, hits, &mut self.materials, &mut self.sorted);
             let (wave, sorted_hits) = &mut self.sorted;
             let count = wave.rays.rays().len();
-            (chunk, hits) = (wave.chunk(0..count, depth, &[]), sorted_hits.packets_mut());
+            (chunk, hits) = (wave.chunk(0..count, depth, None), sorted_hits.packets_mut());
             // Stale lanes at the end must not look like hits.
             if let Some((last, rays)) = hits.last_mut().zip(chunk.rays.last()) {
                 *last = rays.live.select(*last, Hit8::none(rays));
@@ -124,6 +124,11 @@ impl Buffers {
         }
         for (packet, (rays, paths)) in chunk.rays.iter().zip(chunk.paths.iter()).enumerate() {
             next.push(rays.live, &chunk, packet);
+            if depth == 0 {
+                // Camera rays are still in their own packets. Those that go on overwrite this later.
+                radiance[paths.origin.as_array_ref()[0] as usize / 8] = paths.radiance;
+                continue;
+            }
             let channels = to_axes(paths.radiance);
             for lane in (self.arrived[packet] & !rays.live).lanes() {
                 let origin = paths.origin.as_array_ref()[lane] as usize;

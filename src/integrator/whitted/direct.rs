@@ -70,7 +70,7 @@ impl Lighting<'_> {
     /// Light from an environment, along directions that the BSDFs pick.
     fn gather_environment(&self, hit: &Interaction8, environment: usize, random: &Vec2x8) -> (Incident8, Vec3x8) {
         let sample = sample_unfollowed(hit, random);
-        let (radiance, _) = self.scene.lights.environments[environment].seen_along(sample.direction);
+        let radiance = self.scene.lights.environments[environment].radiance(sample.direction);
         (
             Incident8 { density: sample.lobes.pdf, ..Incident8::from_afar(sample.direction, radiance) },
             sample.weight() * radiance,

@@ -10,7 +10,7 @@ use crate::integrator::{Context, Integrate, Recorder};
 use crate::math::{Arrival8, Hit8, Ray8, map3, max_component, splat3};
 use crate::medium::Interior8;
 use crate::sampling::Sampler8;
-use crate::simd::{Compare, Lanes, Mask8, Stream, Vec2x8, Vec3x8, clamp, f32x8, splat, u32x8};
+use crate::simd::{Compare, Lanes, Mask8, Stream, Vec3x8, clamp, f32x8, splat, u32x8};
 use crate::transport::{
     CameraRays, FIRST_FREE_DIMENSION, Interaction8, Media, RayKind, Shadows, Transport, background,
 };
@@ -47,8 +47,8 @@ struct Batch<'a> {
     depth: u32,
     rays: &'a [Ray8],
     states: &'a [State8],
-    /// Empty except for camera rays.
-    film: &'a [Vec2x8],
+    /// Where the rays come from, at depth 0.
+    camera: Option<&'a CameraRays>,
 }
 
 /// Ties the lanes of one packet to a run of rays in the next level's stream.
@@ -114,7 +114,7 @@ impl Integrate for Whitted {
         states.clear();
         states.extend(camera.samplers.iter().map(start));
         buffers.media.start(&context.tracer, &camera.rays, &mut interiors);
-        let batch = Batch { depth: 0, rays: &camera.rays, states: &states, film: &camera.film };
+        let batch = Batch { depth: 0, rays: &camera.rays, states: &states, camera: Some(camera) };
         buffers.follow(context, batch, &mut interiors, radiance);
         (buffers.states, buffers.interiors) = (states, interiors);
     }
@@ -134,7 +134,7 @@ impl Buffers {
         {
             self.follow(
                 context,
-                Batch { depth: batch.depth + 1, rays, states, film: &[] },
+                Batch { depth: batch.depth + 1, rays, states, camera: None },
                 inner.next().unwrap_or_default(),
                 gathered,
             );
@@ -156,7 +156,10 @@ impl Buffers {
         let (scene, settings) = (context.tracer.scene, context.settings);
         let lighting = Lighting { scene, settings, conventions: Conventions::new(scene, settings) };
         let kind = if batch.depth == 0 { RayKind::Camera } else { RayKind::Specular };
-        context.tracer.trace(kind, batch.rays, &mut level.hits);
+        match batch.camera {
+            Some(camera) => context.tracer.trace_camera(camera, &mut level.hits),
+            None => context.tracer.trace(kind, batch.rays, &mut level.hits),
+        }
         self.media.resolve(&mut context.tracer, kind, batch.rays, interiors, &mut level.hits);
         level.links.clear();
         level.rays.clear();
@@ -257,8 +260,9 @@ fn escaped(Lighting { scene, settings, .. }: &Lighting, batch: Batch, packet: us
         return Vec3x8::ZERO;
     }
     let rays = &batch.rays[packet];
-    let background = batch.states[packet].sees_background.keep(background(settings, rays, batch.film.get(packet)));
-    missed.keep(scene.lights.environments.iter().fold(background, |sum, own| sum + own.seen_along(rays.direction).0))
+    let film = batch.camera.and_then(|camera| camera.film.get(packet));
+    let background = batch.states[packet].sees_background.keep(background(settings, rays, film));
+    missed.keep(scene.lights.environments.iter().fold(background, |sum, own| sum + own.radiance(rays.direction)))
 }
 
 /// Adds the children's light to their parents', and applies what acts on a ray's whole colour.

@@ -51,7 +51,7 @@ impl Film8 {
             let amplitude = clamp(to_axes(bare)[channel], 0.0, 0.9999).sqrt();
             let base_ior = (one + amplitude) / (one - amplitude);
             let (bottom, passed) = (schlick(head_on(base_ior / self.ior), self.inner_cosine), one - self.top);
-            let round_trip = clamp(self.top * bottom, 1e-5, 0.9999);
+            let round_trip = clamp(self.top * bottom, 0.0, 0.9999);
             let returned = passed * passed * bottom / (one - round_trip);
             // Each reflection at a lower index turns the wave over.
             let echo = (self.ior.gt(1.0) ^ base_ior.lt(self.ior)).select(-round_trip.sqrt(), round_trip.sqrt());

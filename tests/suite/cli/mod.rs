@@ -179,7 +179,7 @@ fn bad_usage_is_2_bad_input_is_1_and_nothing_is_written() {
     for (arguments, status, phrase) in [
         ("two.toml -o one.png", 2, "--camera"),
         ("two.toml --camera frnt", 2, "did you mean `front`?"),
-        ("a.toml -o a.jpg", 2, ".png"),
+        ("a.toml -o a.tiff", 2, ".png"),
         ("a.toml --crop 70,0,9,9", 2, "not within"),
         ("a.toml --size 65536x65536", 2, "limit"),
         ("a.toml --fov 180", 2, "below 180"),

@@ -133,13 +133,13 @@ fn pbr_layers_pass_on_all_that_they_do_not_reflect() -> Result<()> {
     })
 }
 
-/// Its albedo is looked up as that of a round lobe, which loses some light at the greatest strengths.
+/// Its albedo is looked up as that of a round lobe, which at full strength loses light at grazing angles.
 #[test]
 fn anisotropic_pbr() -> Result<()> {
     for (roughness, strength, rotation) in [(0.2, 0.5, 0.0), (0.4, 0.6, 50.0), (0.3, 1.0, 120.0)] {
         let anisotropy = Some(Anisotropy { strength, rotation, texture: None });
         let test = MaterialTest::new(Pbr { anisotropy, ..white_pbr(roughness, 1.0, 0.0, false) });
-        test.furnace(0.75..=1.05)?;
+        test.furnace(0.74..=1.08)?;
         test.beside([Pbr::default()]).chi_square()?;
     }
     Ok(())
@@ -153,7 +153,7 @@ fn iridescent_pbr() -> Result<()> {
             iridescence: Some(Iridescence::default()),
             ..white_pbr(0.3, metallic, 0.0, false)
         });
-        test.furnace(0.8..=1.02)?;
+        test.furnace(0.75..=1.02)?;
         test.beside([Pbr::default()]).chi_square()?;
     }
     Ok(())

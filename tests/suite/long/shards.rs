@@ -60,7 +60,7 @@ fn merge_names_what_is_wrong() {
     refused("plain.exr cut.exr s.toml gone.exr", &["not a shard", "plain.exr", "cut.exr", "s.toml", "gone.exr"]);
     folder.fail("merge 1.exr 5.exr -o out.png", 1, &["shards 2/5 to 4/5 are missing"]);
     folder.fail("merge 1.exr 2.exr 3.exr 4.exr 5.exr -o ./3.exr", 1, &["would replace this shard"]);
-    folder.fail("merge 1.exr -o out.jpg", 2, &[".png"]);
+    folder.fail("merge 1.exr -o out.tiff", 2, &[".png"]);
     assert!(!folder.path("out.png").exists());
 }
 

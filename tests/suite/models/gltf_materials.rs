@@ -92,8 +92,8 @@ fn alpha_modes_decide_how_much_of_an_emitter_shows() {
 fn a_normal_maps_green_points_up_the_image() {
     let brightness = |green| {
         let material = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "normalTexture": { "index": 0 } });
-        let (mut file, lit) =
-            (File::with_material(material, &png(1, &[[128, green, 218, 255]])), lit_by(json!({ "type": "point" })));
+        let lamp = json!({ "type": "point", "intensity": 2000 });
+        let (mut file, lit) = (File::with_material(material, &png(1, &[[128, green, 218, 255]])), lit_by(lamp));
         (file.json["nodes"], file.json["extensions"]) = (lit.json["nodes"].clone(), lit.json["extensions"].clone());
         file.json["nodes"][1]["translation"] = json!([0.5, 10, 10]);
         picture(file.load()).pixel(16, 16).x

@@ -73,9 +73,10 @@ fn a_part_brings_its_lights_in_the_units_of_the_scene() {
         <Radiance>255 255 255</Radiance></DirectionalLight></Lights></Scene>";
     let gltf = r#"{"asset": {"version": "2.0"}, "nodes": [{"extensions": {"KHR_lights_punctual": {"light": 0}}}],
         "extensions": {"KHR_lights_punctual": {"lights": [{"type": "directional", "intensity": 1366}]}}}"#;
-    for (name, text, irradiance) in [("p.xml", course, 1.0), ("p.gltf", gltf, 2.0)] {
+    for (name, text, scale, irradiance) in [("p.xml", course, "", 1.0), ("p.gltf", gltf, "light_scale = 0.002", 2.732)]
+    {
         // The scene's own light, which gives 0.7, stays as it is.
-        let picture = render(&[(name, text)], &format!("{VIEW}{WALL}{HEADLAMP}[[entity]]\nmodel = '{name}'"));
+        let picture = render(&[(name, text)], &format!("{VIEW}{WALL}{HEADLAMP}[[entity]]\nmodel = '{name}'\n{scale}"));
         assert_near(picture.pixel(0, 0), [0.7 + 0.7 * irradiance / std::f32::consts::PI; 3], 1e-4);
     }
 }
