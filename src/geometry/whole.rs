@@ -193,5 +193,5 @@ impl Geometry {
 fn describe_lanes(lanes: Mask8, surface: &mut Surface8, describe: impl Fn(&mut Surface8)) {
     let mut own = *surface;
     describe(&mut own);
-    surface.assign_where(lanes, &own);
+    surface.assign_where(lanes.opaque(), &own);
 }

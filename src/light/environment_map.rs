@@ -16,7 +16,7 @@ use crate::simd::{LANE_NUMBERS, Vec2x8, Vec3x8, f32x8, splat, to_float, to_index
 use crate::texture::{ImageTexture, Wrap};
 
 /// The most columns of cells that directions are picked from. More would only miss the cache.
-const MAX_COLUMNS: u32 = 512;
+const MAX_COLUMNS: u32 = 1024;
 
 /// An image with the tables for sampling its bright parts. Clones share them.
 #[derive(Clone, Debug)]
@@ -39,14 +39,20 @@ impl Panorama {
         let cells = [width.div_ceil(step), height.div_ceil(step)];
         let (mut weights, row_length) = (cell_means(&image, cells), cells[0] as usize);
         blur(&mut weights, row_length, 0.125 / step as f32);
+        let ring = |row: usize| ((row as f32 + 0.5) / cells[1] as f32 * PI).sin();
         for (row, weights) in weights.chunks_mut(row_length).enumerate() {
-            let ring = ((row as f32 + 0.5) / cells[1] as f32 * PI).sin();
+            let ring = ring(row);
             weights.iter_mut().for_each(|weight| *weight *= ring);
         }
         let texture = ImageTexture { wrap: [Wrap::Repeat, Wrap::Clamp], ..ImageTexture::new(image) };
         let mean = (weights.iter().copied().map(f64::from).sum::<f64>() / weights.len() as f64) as f32;
-        // A floor keeps every direction possible, however dark it is.
-        weights.iter_mut().for_each(|weight| *weight += mean * 0.02);
+        // BSDF samples find the even part of the light well, so light samples lean to what stands out (Karlík et al.,
+        // "MIS Compensation", 2019). Taking off the whole mean is noisier on some materials. A floor keeps every
+        // direction possible, however dark it is.
+        for (row, weights) in weights.chunks_mut(row_length).enumerate() {
+            let even = 0.5 * mean * PI / 2.0 * ring(row);
+            weights.iter_mut().for_each(|weight| *weight = (*weight - even).max(*weight * 0.1) + mean * 0.02);
+        }
         let row_sums: Vec<f32> = weights.chunks(row_length).map(|row| row.iter().sum()).collect();
         let (rows, columns) = (Distribution::new(&row_sums, row_sums.len()), Distribution::new(&weights, row_length));
         Self(Arc::new(Sampled { texture, cells, rows, columns, mean: mean * PI / 2.0 }))

@@ -75,6 +75,13 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 }
 
 impl Mask8 {
+    /// The same mask, of which the compiler knows nothing. It then blends into memory as it is told to, and not by masked
+    /// stores, which are many times slower on AMD's Zen 3 and older.
+    #[inline(always)]
+    pub(crate) fn opaque(self) -> Self {
+        std::hint::black_box(self)
+    }
+
     /// `yes` in the set lanes and `no` in the others.
     #[inline(always)]
     pub fn select<T: Lanes>(self, yes: T, mut no: T) -> T {

@@ -41,7 +41,7 @@ impl<W: Lanes> Stream<W> {
         }
         let [current, overflow] = &mut self.packets[packet..packet + 2] else { unreachable!() };
         let order = permute(compaction(live.bits()), LANE_NUMBERS - u32x8::splat(filled as u32));
-        let kept = Mask8::first(filled);
+        let kept = Mask8::first(filled).opaque();
         overflow.zip(
             values,
             &mut inlined(
@@ -57,6 +57,17 @@ impl<W: Lanes> Stream<W> {
             ),
         );
         self.len += live.count() as usize;
+    }
+
+    /// Appends a whole packet to a stream that has only whole ones.
+    #[inline(always)]
+    pub(crate) fn push_whole(&mut self, values: &W) {
+        debug_assert_eq!(self.len % 8, 0);
+        if self.packets.len() < self.len / 8 + 2 {
+            self.grow();
+        }
+        self.packets[self.len / 8].assign(values);
+        self.len += 8;
     }
 
     #[cold]

@@ -74,13 +74,13 @@ fn start(wave: &mut Wave, camera: &CameraRays, interiors: &[Interior8], extras: 
             origin: LANE_NUMBERS + u32x8::splat(8 * packet),
             ..Lanes::ZERO
         };
-        wave.rays.push(Mask8::ALL, rays);
-        wave.paths.push(Mask8::ALL, &paths);
+        wave.rays.push_whole(rays);
+        wave.paths.push_whole(&paths);
         if extras {
-            wave.extras.push(Mask8::ALL, &Extras8 { sees_background: Mask8::ALL, ..Lanes::ZERO });
+            wave.extras.push_whole(&Extras8 { sees_background: Mask8::ALL, ..Lanes::ZERO });
         }
     }
-    interiors.iter().for_each(|interior| wave.interiors.push(Mask8::ALL, interior));
+    interiors.iter().for_each(|interior| wave.interiors.push_whole(interior));
 }
 
 impl Buffers {
@@ -123,7 +123,9 @@ impl Buffers {
             context.recorder.light(depth, u32x8::splat(1), None, &self.shadows, (packet, light));
         }
         for (packet, (rays, paths)) in chunk.rays.iter().zip(chunk.paths.iter()).enumerate() {
-            next.push(rays.live, &chunk, packet);
+            if rays.live.any() {
+                next.push(rays.live, &chunk, packet);
+            }
             if depth == 0 {
                 // Camera rays are still in their own packets. Those that go on overwrite this later.
                 radiance[paths.origin.as_array_ref()[0] as usize / 8] = paths.radiance;

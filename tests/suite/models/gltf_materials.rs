@@ -84,7 +84,7 @@ fn alpha_modes_decide_how_much_of_an_emitter_shows() {
         });
         let picture = picture(unlit(&File::with_material(material, &[])));
         let mean: Vec3 = (0..256).map(|at| picture.pixel(8 + at % 16, 8 + at / 16) / 256.0).sum();
-        assert_near(mean, Vec3::new(4.0, 2.0, 0.0) * share, 0.1);
+        assert_near(mean, Vec3::new(4.0, 2.0, 0.0) * share, 0.02);
     }
 }
 
