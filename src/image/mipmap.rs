@@ -144,7 +144,7 @@ mod tests {
     use super::*;
 
     fn stripes(size: [u32; 2]) -> Image {
-        let texel = |at: u32| if at % size[0] % 2 == 0 { [0; 4] } else { [255; 4] };
+        let texel = |at: u32| if (at % size[0]).is_multiple_of(2) { [0; 4] } else { [255; 4] };
         Image::new(size, Texels::Bytes((0..size[0] * size[1]).map(texel).collect()))
     }
 

@@ -219,7 +219,8 @@ impl Survey {
         };
         let Vec3 { x, y, z } = self.bounds.size();
         let faces_inwards = volume(&shell) < -x * y * z / 3.0;
-        !content.is_empty() && (faces_inwards || volume(&content) > 0.0 && 3 * content.len() > self.patches.len())
+        let is_bored_block = volume(&shell) > 0.0 && volume(&content) <= 0.0;
+        !content.is_empty() && (faces_inwards || !is_bored_block && 3 * content.len() > self.patches.len())
     }
 
     /// Whether a point is within the model's box.

@@ -51,6 +51,9 @@ fn a_closed_unlit_room_is_lit_and_seen_from_inside_but_a_block_with_a_cavity_is_
     assert!((130.0..235.0).contains(&shown(room)));
     let mut block = open(&with(-0.2), LoadOptions::default());
     assert!(!is_inside(&mut block) && all::<PointLight>(&block).is_empty());
+    // Walls of two skins enclose next to nothing, so they are no block, however the furniture is wound.
+    let inner_skin = cube(Transform::scaling([-0.98, 1.05, 1.02]), None);
+    assert!(is_inside(&mut open(&(with(-0.2) + &inner_skin), LoadOptions::default())));
 }
 
 #[test]

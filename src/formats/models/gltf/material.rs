@@ -166,7 +166,8 @@ impl Part<'_> {
         let (color, image) = (unit_color([red, green, blue]), holder.image(&format!("{name}Texture"), Texels::Colors)?);
         self.cutout(alpha.clamp(0.0, 1.0), &image, vertex_alpha, &mut entity)?;
         // A volume's inside is never a back.
-        if !double_sided && !(pbr.solid && pbr.transmission.color.x > 0.0) {
+        let is_clear_solid = pbr.solid && pbr.transmission.color.x > 0.0;
+        if !double_sided && !is_clear_solid {
             entity.add(SingleSided {});
         }
         match glossy {
