@@ -13,7 +13,7 @@ use crate::registry::Registry;
 use crate::session::{Overrides, Request, Session};
 use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
 
-/// Which scene, and how to read it.
+// Which scene, and how to read it. A doc comment would become the first line of a command's help.
 #[derive(Args, Clone, Debug)]
 pub(super) struct SceneArgs {
     /// A scene or a model: native TOML, course XML or JSON, the line-based text format, glTF, OBJ, PLY, STL, 3MF, OFF or FBX
@@ -34,7 +34,7 @@ impl SceneArgs {
     }
 }
 
-/// Changes to the scene's cameras and settings.
+// Changes to the scene's cameras and settings.
 #[derive(Args, Clone, Debug)]
 pub(super) struct ViewArgs {
     /// One camera, by id, name or image name [default: all]
@@ -84,7 +84,7 @@ pub(super) struct ViewArgs {
     #[arg(long, value_name = "DEGREES", value_parser = number, allow_hyphen_values = true, help_heading = "Light")]
     pub env_rotation: Option<f32>,
     /// Multiply the environment's light
-    #[arg(long, value_name = "FACTOR", value_parser = not_negative, help_heading = "Light")]
+    #[arg(long, value_name = "FACTOR", value_parser = not_negative, allow_negative_numbers = true, help_heading = "Light")]
     pub env_strength: Option<f32>,
     /// Stand the scene on a shadow catcher, which shows only its shadow and its bounced light
     #[arg(long, help_heading = "Light")]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Display, Encoder};
 use crate::math::{Vec3, log2, luminance};
-use crate::simd::{Mask8, Vec3x8, f32x8, splat, three_bytes_each};
+use crate::simd::{Compare, Mask8, Vec3x8, f32x8, splat, three_bytes_each};
 
 /// One number for each pixel, row by row from the top.
 #[derive(Clone, Debug, PartialEq)]
@@ -131,22 +131,23 @@ impl Encoder {
     pub fn for_picture(picture: &Picture) -> Self {
         let display = picture.display;
         Self::new(display).unwrap_or_else(|| {
-            let count = picture.channels[0].values.len();
-            let packets = (0..count.div_ceil(8)).into_par_iter().with_min_len(2048);
-            let mut levels: Vec<_> =
-                packets.map(|packet| luminance(picture.colors(packet * 8)).max(splat(0.0))).collect();
+            let (size, alpha) = (picture.channels[0].values.len(), picture.channel("A"));
+            // What is clear has no say in the exposure. It is marked as infinite, and so sorts last.
+            let level = |packet: usize| {
+                let is_covered = alpha.map_or(Mask8::first(size - 8 * packet), |own| eight(own, 8 * packet).gt(0.99));
+                is_covered.select(luminance(picture.colors(packet * 8)).max(splat(0.0)), splat(f32::INFINITY))
+            };
+            let mut levels: Vec<_> = (0..size.div_ceil(8)).into_par_iter().with_min_len(2048).map(level).collect();
+            let count = levels.iter().map(|own| own.lt(f32::INFINITY).count() as usize).sum::<usize>().max(1);
             // Fixed chunks, summed in order, keep the mean the same on any number of threads.
-            let sum_chunk = |(chunk, levels): (usize, &[f32x8])| {
-                let logs = levels
-                    .iter()
-                    .zip(chunk * 256..)
-                    .map(|(level, at)| Mask8::first(count - 8 * at).keep(log2(*level + 1e-6)));
+            let sum_chunk = |levels: &[f32x8]| {
+                let logs = levels.iter().map(|level| level.lt(f32::INFINITY).keep(log2(*level + 1e-6)));
                 f64::from(logs.fold(splat(0.0), |sum, log| sum + log).reduce_add())
             };
-            let sums: Vec<_> = levels.par_chunks(256).enumerate().map(sum_chunk).collect();
+            let sums: Vec<_> = levels.par_chunks(256).map(sum_chunk).collect();
             let scale = f64::from(display.key) / (sums.iter().sum::<f64>() / count as f64).exp2();
             let rank = ((count - 1) as f64 * (1.0 - f64::from(display.burn) / 100.0)) as usize;
-            let levels = &mut bytemuck::cast_slice_mut::<_, u32>(&mut levels)[..count];
+            let levels = bytemuck::cast_slice_mut::<_, u32>(&mut levels);
             let white = f64::from(f32::from_bits(*levels.select_nth_unstable(rank.min(count - 1)).1)) * scale;
             Self::scaled(display, scale, if display.burn > 0.0 { white.powi(-2).min(1e30) as f32 } else { 0.0 })
         })

@@ -32,4 +32,9 @@ static RIG: LazyLock<Rig> = LazyLock::new(|| {
     Rig::new(sky_and_ground, &[sun])
 });
 
-rigged!(Daylight, RIG);
+/// A camera that looks down at a model would see only flat ground, so it sees the horizon's haze there.
+fn sky_and_haze(directions: Vec3x8) -> Vec3x8 {
+    RIG.radiance_and_density(Vec3x8 { y: directions.y.fast_max(splat(0.0)), ..directions }).0
+}
+
+rigged!(Daylight, RIG, sky_and_haze);

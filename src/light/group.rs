@@ -57,6 +57,12 @@ impl PlacedEnvironment {
         self.environment.radiance(self.turned(1, directions))
     }
 
+    /// What the camera sees along `directions` of the world.
+    #[inline(always)]
+    pub fn backdrop(&self, directions: Vec3x8) -> Vec3x8 {
+        self.environment.backdrop(self.turned(1, directions))
+    }
+
     /// The radiance along `directions` of the world, and the pdf of sampling them.
     #[inline(always)]
     pub fn seen_along(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {

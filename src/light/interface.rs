@@ -47,6 +47,11 @@ pub trait Environment: Send + Sync + 'static {
     /// The radiance seen along unit `directions`.
     fn radiance(&self, directions: Vec3x8) -> Vec3x8;
 
+    /// What the camera itself sees along `directions`. It lights nothing.
+    fn backdrop(&self, directions: Vec3x8) -> Vec3x8 {
+        self.radiance(directions)
+    }
+
     /// The mean brightness over all directions.
     fn mean(&self) -> f32;
 

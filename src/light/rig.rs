@@ -95,12 +95,16 @@ impl Rig {
     }
 }
 
-/// Makes a type with a `strength` the environment that a static [`Rig`] describes.
+/// Makes a type with a `strength` the environment that a static [`Rig`] describes, with a function for its backdrop.
 macro_rules! rigged {
-    ($type:ty, $rig:expr) => {
+    ($type:ty, $rig:expr, $backdrop:expr) => {
         impl super::Environment for $type {
             fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
                 self.radiance_and_density(directions).0
+            }
+
+            fn backdrop(&self, directions: Vec3x8) -> Vec3x8 {
+                $backdrop(directions) * splat(self.strength)
             }
 
             fn mean(&self) -> f32 {

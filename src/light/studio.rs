@@ -8,7 +8,7 @@ use crate::params::rule::not_negative;
 use crate::simd::{Vec3x8, clamp, splat};
 
 crate::element! {
-    /// Soft boxes in a grey room, for a camera that looks along -z at a pale backdrop. A transform turns it.
+    /// Soft boxes in a grey room, for a camera that looks along -z. It sees only a pale backdrop. A transform turns it.
     #[derive(Copy, PartialEq)]
     pub struct Studio {
         /// At 1, a white surface that faces the key light is about white.
@@ -16,11 +16,14 @@ crate::element! {
     }
 }
 
-/// The backdrop is even across the lens that frames a model, and the room darkens towards its floor.
+const PAPER: f32 = 1.3;
+
+/// The backdrop's paper hangs behind the model, where glass and grazing reflections show it. The rest of the room darkens
+/// towards its floor.
 fn room(directions: Vec3x8) -> Vec3x8 {
     let ahead = clamp((-directions.z - 0.35) * (1.0 / 0.42), 0.0, 1.0);
     let share = ahead * ahead * (splat(3.0) - ahead * 2.0);
-    Vec3x8::broadcast(mix(directions.y.mul_add(splat(0.11), splat(0.22)), splat(1.3), share))
+    Vec3x8::broadcast(mix(directions.y.mul_add(splat(0.11), splat(0.22)), splat(PAPER), share))
 }
 
 static RIG: LazyLock<Rig> = LazyLock::new(|| {
@@ -30,4 +33,4 @@ static RIG: LazyLock<Rig> = LazyLock::new(|| {
     Rig::new(room, &[key, fill, rim])
 });
 
-rigged!(Studio, RIG);
+rigged!(Studio, RIG, |_| Vec3x8::broadcast(splat(PAPER)));

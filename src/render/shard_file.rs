@@ -114,7 +114,7 @@ impl ShardFile {
         let typical = typical.ok_or_else(|| Error::new("there are no shards to join"))?;
         let faults = typical.faults_among(files);
         if !faults.is_empty() {
-            return Err(Error::new(format!("cannot join the shards: {}", faults.join(";\n"))));
+            return Err(Error::new(format!("cannot join the shards: {}", faults.join("; "))));
         }
         let (area, display, finish) = typical.render.look().ok_or_else(|| damaged("its notes cannot be read"))?;
         let whole = |(index, channel): (usize, &Channel)| {

@@ -138,6 +138,25 @@ impl Request {
                 "--views places its own cameras at one moment, so it cannot go with --turntable, --animation, --eye or --orbit",
             ));
         }
+        if let Some(count) = self.views.filter(|count| self.frame_numbers().end() >= count) {
+            return Err(Error::usage(format!(
+                "--frames goes past the last of the {count} views, which is {}",
+                count - 1
+            )));
+        }
+        if self
+            .poses
+            .as_deref()
+            .is_some_and(|path| !path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json")))
+        {
+            return Err(Error::usage("the file of --poses must end in .json"));
+        }
+        let Overrides { ground, transparent, .. } = self.overrides;
+        if ground && transparent && self.output.as_deref().and_then(FileFormat::of) == Some(FileFormat::Gif) {
+            let error =
+                Error::usage("a GIF's pixels are either clear or opaque, so it cannot hold the shadow of --ground");
+            return Err(error.help("use --background in place of --transparent"));
+        }
         if self.fps.is_some_and(|fps| !(0.01..=1000.0).contains(&fps)) {
             return Err(Error::usage("--fps must be from 0.01 to 1000"));
         }

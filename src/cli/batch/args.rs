@@ -56,12 +56,20 @@ impl BatchArgs {
         let mut overrides = self.view.overrides(registry)?;
         overrides.noise_threshold = self.noise_threshold;
         let example = self.output.join(format!("example.{}", crate::params::Choice::name(self.format)));
-        check_formats(&[example], overrides.transparent, overrides.exposure.is_some() || overrides.tonemap.is_some())?;
+        if self.output.as_os_str() == "-" {
+            return Err(crate::Error::usage("a batch needs a folder for its pictures, not standard output").into());
+        }
+        check_formats(
+            std::slice::from_ref(&example),
+            overrides.transparent,
+            overrides.exposure.is_some() || overrides.tonemap.is_some(),
+        )?;
         if let Some(image) = overrides.env_file() {
             std::fs::metadata(image)
                 .map_err(|cause| crate::Error::new(format!("cannot read the file: {cause}")).in_file(image))?;
         }
         let request = Request {
+            output: Some(example),
             overrides,
             time_limit: self.time_limit,
             denoise: self.denoise,

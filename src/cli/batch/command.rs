@@ -31,7 +31,7 @@ pub(in crate::cli) fn run(args: &BatchArgs, registry: &Registry, isolation: Isol
     }
     args.request(registry)?;
     let (all, errors) = listing::list(args, registry);
-    errors.iter().for_each(tell);
+    errors.iter().for_each(|(_, error)| tell(error));
     if all.is_empty() {
         let mut extensions: Vec<_> =
             registry.formats().filter(|own| own.holds_models()).flat_map(|own| own.extensions()).copied().collect();
@@ -72,13 +72,13 @@ pub(in crate::cli) fn run(args: &BatchArgs, registry: &Registry, isolation: Isol
 
     let endings = lock(&endings);
     let those = |wanted| endings.iter().filter(move |own| own.1 == wanted).map(|own| shown(Path::new(own.0)));
-    let [rendered, skipped, failed] =
-        [Ending::Rendered, Ending::UpToDate, Ending::Failed].map(|ending| those(ending).count());
-    if failed > 0 || !args.quiet {
-        let names: String = those(Ending::Failed).map(|name| format!("\n  {name}")).collect();
-        tell(format!("{rendered} rendered, {skipped} up to date, {failed} failed{names}"));
+    let [rendered, skipped] = [Ending::Rendered, Ending::UpToDate].map(|ending| those(ending).count());
+    let failed: Vec<_> = errors.iter().map(|(path, _)| shown(path)).chain(those(Ending::Failed)).collect();
+    if !failed.is_empty() || !args.quiet {
+        let names: String = failed.iter().map(|name| format!("\n  {name}")).collect();
+        tell(format!("{rendered} rendered, {skipped} up to date, {} failed{names}", failed.len()));
     }
-    if failed + errors.len() > 0 { Err(Failure::Status(1)) } else { Ok(()) }
+    if failed.is_empty() { Ok(()) } else { Err(Failure::Status(1)) }
 }
 
 fn this_command_as_worker() -> Outcome<Command> {

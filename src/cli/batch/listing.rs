@@ -22,7 +22,7 @@ pub(super) struct Item {
 }
 
 /// The same list on every machine, and what could not be searched.
-pub(super) fn list(args: &BatchArgs, registry: &Registry) -> (Vec<Item>, Vec<Error>) {
+pub(super) fn list(args: &BatchArgs, registry: &Registry) -> (Vec<Item>, Vec<(PathBuf, Error)>) {
     let formats = || registry.formats().filter(|format| format.holds_models());
     let is_model = |entry: &DirEntry| {
         let extension = entry.path().extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -44,7 +44,7 @@ pub(super) fn list(args: &BatchArgs, registry: &Registry) -> (Vec<Item>, Vec<Err
                     ));
                 }
                 Err(fault) if let Some((path, cause)) = fault.path().zip(fault.io_error()) => {
-                    errors.push(Error::new(format!("cannot search this: {cause}")).in_file(path));
+                    errors.push((path.to_owned(), Error::new(format!("cannot open this: {cause}")).in_file(path)));
                 }
                 _ => {}
             }

@@ -54,7 +54,8 @@ pub(crate) fn light(scene: &mut Scene, lighting: Lighting, frames: u32, views: V
     let own = if scene.flat().is_dark() { Meter::default() } else { measure(scene, frames, views)? };
     let (mut level, mut lit) = (own.level(), ramp(own.lit_share(FAINT), 0.55, 0.85));
     if scene.loaded.is_room {
-        (level, lit) = (level.max(own.mean_light()), lit.max(ramp(own.mean_light(), DIM_ROOM[0], DIM_ROOM[1])));
+        // A turntable also shows the outside of a lit room.
+        (level, lit) = (level.max(own.mean_light()), ramp(own.least_mean_light(), DIM_ROOM[0], DIM_ROOM[1]));
     }
     let (name, weight, up, rotation) = match lighting {
         Lighting::Automatic { up } => (BuiltIn::Studio, 1.0 - lit, up, 0.0),

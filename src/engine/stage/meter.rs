@@ -27,6 +27,8 @@ pub(super) struct Meter {
     received: Vec<f32>,
     emitted: Vec<f32>,
     depths: Vec<f32>,
+    /// The mean of `received` in each view that has any.
+    means: Vec<f32>,
 }
 
 /// The mean of the values between two quantiles.
@@ -52,6 +54,7 @@ impl Meter {
         let color = |picture: &Picture, first: usize, at: usize| {
             brightness(Vec3::from([0, 1, 2].map(|channel| picture.channels[first + channel].values[at])))
         };
+        let earlier = self.received.len();
         // The channels are R, G, B and A, then the albedo's three, then the depth.
         for (at, &alpha) in all.channels[3].values.iter().enumerate().filter(|(_, alpha)| **alpha > 0.0) {
             let (emitted, albedo) = (own.as_ref().map_or(0.0, |own| color(own, 0, at)), color(&all, 4, at));
@@ -60,6 +63,7 @@ impl Meter {
                 .extend((albedo > LEAST_ALBEDO * alpha).then(|| (color(&all, 0, at) - emitted).max(0.0) / albedo));
             self.depths.extend(Some(all.channels[7].values[at]).filter(|&depth| depth > 0.0));
         }
+        self.means.extend((self.received.len() > earlier).then(|| band(&self.received[earlier..], [0.0, 1.0])));
         Ok(())
     }
 
@@ -76,6 +80,11 @@ impl Meter {
     /// The mean light on all surfaces. Unlike the rest, it holds however noisy the thumbnails are.
     pub fn mean_light(&self) -> f32 {
         band(&self.received, [0.0, 1.0])
+    }
+
+    /// That of the darkest view.
+    pub fn least_mean_light(&self) -> f32 {
+        self.means.iter().copied().reduce(f32::min).unwrap_or(0.0)
     }
 
     /// [`light`](Self::light), plus any glow that most of the surfaces have. Lamps are left to burn out.

@@ -147,7 +147,7 @@ impl Bounce<'_> {
     #[inline(always)]
     fn escaped(&self, rays: &Ray8, pdf: Option<f32x8>, mut seen: Vec3x8) -> Vec3x8 {
         let Some(pdf) = pdf else {
-            return self.scene.lights.environments.iter().fold(seen, |seen, own| seen + own.radiance(rays.direction));
+            return self.scene.lights.environments.iter().fold(seen, |seen, own| seen + own.backdrop(rays.direction));
         };
         for (radiance, light_pdf) in self.lights.environments(rays.direction) {
             seen += self.found_by_ray(radiance, pdf, light_pdf);

@@ -262,7 +262,11 @@ fn escaped(Lighting { scene, settings, .. }: &Lighting, batch: Batch, packet: us
     let rays = &batch.rays[packet];
     let film = batch.camera.and_then(|camera| camera.film.get(packet));
     let background = batch.states[packet].sees_background.keep(background(settings, rays, film));
-    missed.keep(scene.lights.environments.iter().fold(background, |sum, own| sum + own.radiance(rays.direction)))
+    let seen = scene.lights.environments.iter().map(|own| match batch.depth {
+        0 => own.backdrop(rays.direction),
+        _ => own.radiance(rays.direction),
+    });
+    missed.keep(seen.fold(background, |sum, own| sum + own))
 }
 
 /// Adds the children's light to their parents', and applies what acts on a ray's whole colour.

@@ -32,6 +32,14 @@ fn it_pictures_a_tree_goes_on_past_a_bad_file_and_skips_what_is_up_to_date() {
     assert_eq!(folder.succeed(&format!("{command} --quiet")).stderr, "");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_nowhere_is_listed_as_failed() {
+    let folder = Folder::with(&[("in/a.obj", TRIANGLE)]);
+    std::os::unix::fs::symlink("nowhere", folder.path("in/b.obj")).unwrap();
+    folder.fail(&format!("batch in -o out {QUICK}"), 1, &["1 rendered, 0 up to date, 1 failed\n  in/b.obj"]);
+}
+
 #[test]
 fn shards_share_the_files_out() {
     let folder = tree();

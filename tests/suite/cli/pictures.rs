@@ -61,6 +61,50 @@ fn a_background_is_exact_changes_no_light_and_survives_any_split() {
 }
 
 #[test]
+fn the_studios_backdrop_is_even_from_any_side() {
+    let folder = Folder::with(&[("a.obj", OCTAHEDRON)]);
+    for flags in
+        ["--env-rotation 70", "--fov 150", "--views 5 --frames 3..3", "--integrator whitted --env-rotation 180"]
+    {
+        folder.succeed(&format!("a.obj --size 24x16 --spp 1 {flags} -o a.pfm"));
+        let values = floats(&folder, "a.pfm", [24, 16]);
+        assert_eq!([0, 23, 15 * 24, 16 * 24 - 1].map(|corner| values[corner]), [1.3; 4], "{flags}");
+    }
+}
+
+#[test]
+fn the_photographic_tone_map_ignores_what_is_clear() {
+    let scene = "[render]\nsize = [33, 33]\n[[entity]]\northographic.height = 8\ntransform.translate = [0, 0, 5]\n\
+        [[entity]]\nsphere = {}\nunlit.color = 0.5\n";
+    let folder = Folder::with(&[("a.toml", scene)]);
+    folder.succeed("a.toml --tonemap photographic --background white -o a.png");
+    // An even grey is exposed to the key, and shows as 0.18 / 1.18, which is level 109.
+    assert_eq!(folder.pixels("a.png")[(16, 16)].0, [109; 3]);
+}
+
+#[test]
+fn the_outside_of_a_lit_room_is_lit_if_any_view_shows_it() {
+    let lamp = "mtllib a.mtl\nusemtl lamp\nv -.3 .99 -.3\nv .3 .99 -.3\nv .3 .99 .3\nv -.3 .99 .3\nf -4 -3 -2 -1\n";
+    let corners: String =
+        (0..8).map(|at| format!("v {} {} {}\n", at % 2 * 2 - 1, (at & 2) - 1, (at & 4) / 2 - 1)).collect();
+    let room = format!("{corners}f 1 2 4 3\nf 1 3 7 5\nf 2 6 8 4\nf 1 5 6 2\nf 3 4 8 7\n{lamp}");
+    let folder = Folder::with(&[("a.obj", &room), ("a.mtl", "newmtl lamp\nKe 20 20 20\n")]);
+    folder.succeed("a.obj --size 16x16 --spp 16 --turntable 4 -o #.png");
+    assert!((0..4).all(|frame| folder.pixels(&format!("{frame}.png"))[(8, 8)][1] > 60));
+}
+
+#[test]
+fn flags_that_would_spoil_a_file_are_refused() {
+    let folder = Folder::with(&[("a.obj", OCTAHEDRON), ("notes.txt", "mine")]);
+    folder.fail("a.obj --poses notes.txt", 2, &[".json"]);
+    folder.fail("a.obj --views 2 --frames 1..2", 2, &["past the last of the 2 views"]);
+    folder.fail("a.obj --ground --transparent -o a.gif", 2, &["--background"]);
+    folder.fail("batch a.obj -o -", 2, &["folder"]);
+    assert_eq!((folder.names().len(), folder.read("notes.txt")), (2, b"mine".to_vec()));
+    assert!(folder.succeed("batch --help").stdout.starts_with("Picture every model"));
+}
+
+#[test]
 fn jpeg_webp_and_gif_hold_the_picture() {
     let folder = Folder::with(&[("a.obj", OCTAHEDRON)]);
     let render = |name: &str| {
@@ -118,7 +162,6 @@ fn depths_and_poses_unproject_onto_the_model() {
     }
     folder.write("a.toml", "[[entity]]\northographic = {}\n");
     folder.fail("a.toml --poses p.json", 2, &["perspective"]);
-    folder.fail("a.obj --poses a.obj", 1, &["belongs to the scene"]);
 }
 
 #[test]
