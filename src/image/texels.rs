@@ -81,6 +81,18 @@ impl Image {
         }
     }
 
+    /// Radiance over black, as its file had it; `None` if that changes nothing.
+    pub(crate) fn premultiplied(&self) -> Option<Self> {
+        let Texels::Floats(texels, false) = &self.texels else { return None };
+        let is_partial = |alpha: f32| 0.0 < alpha && alpha < 1.0;
+        let over_black = |&texel: &[f32; 4]| match texel {
+            [red, green, blue, alpha] if is_partial(alpha) => [red * alpha, green * alpha, blue * alpha, 1.0],
+            _ => texel,
+        };
+        let changes = texels.iter().any(|texel| is_partial(texel[3]));
+        changes.then(|| Self::new(self.size, Texels::Floats(texels.iter().map(over_black).collect(), false)))
+    }
+
     /// The colour and alpha of eight texels, which must be inside the image. With `srgb`, levels are made linear.
     #[inline(always)]
     pub fn texels(&self, x: u32x8, y: u32x8, srgb: bool) -> (Vec3x8, f32x8) {

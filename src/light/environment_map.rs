@@ -34,6 +34,7 @@ struct Sampled {
 impl Panorama {
     /// Prepares an image whose middle is seen along -z, with +y at its top.
     pub fn new(image: Arc<Image>) -> Self {
+        let image = image.premultiplied().map_or(image, Arc::new);
         let [width, height] = image.size();
         let step = width.div_ceil(MAX_COLUMNS).max(height.div_ceil(MAX_COLUMNS));
         let cells = [width.div_ceil(step), height.div_ceil(step)];

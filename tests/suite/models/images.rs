@@ -8,7 +8,8 @@ use exr::prelude::{
 };
 use image::ImageFormat;
 use raypack::image::Image;
-use raypack::simd::u32x8;
+use raypack::light::{Environment, EnvironmentMap};
+use raypack::simd::{Vec3x8, u32x8};
 
 #[track_caller]
 fn texel(bytes: &[u8], x: u32, y: u32) -> [f32; 4] {
@@ -114,4 +115,15 @@ fn an_exr_shows_its_main_layer_without_the_alpha_in_its_colours() {
     assert_eq!(texel(&exr(&[&[("height", 3.0)]]), 0, 0), [3.0, 3.0, 3.0, 1.0]);
     assert_eq!(texel(&exr(&[&[("Y", 3.0), ("A", 0.0)]]), 0, 0), [3.0, 3.0, 3.0, 0.0]);
     assert_refused(&exr(&[&[("N.X", 0.0), ("N.Y", 0.0), ("N.Z", 1.0)]]), "no R, G and B");
+}
+
+#[test]
+fn a_half_clear_exr_sky_gives_the_light_that_its_file_holds() {
+    let channels = [("R", 0.25), ("G", 0.25), ("B", 0.25), ("A", 0.5)]
+        .map(|(name, value)| AnyChannel::new(name, FlatSamples::F32(vec![value; 2])));
+    let mut bytes = Cursor::new(Vec::new());
+    let file = exr::prelude::Image::from_channels((2, 1), AnyChannels::sort(channels.to_vec().into()));
+    file.write().to_buffered(&mut bytes).unwrap();
+    let sky = EnvironmentMap::new(Image::decode(bytes.get_ref()).unwrap().into());
+    assert_eq!(sky.radiance(Vec3x8::unit_x()).x.to_array(), [0.25; 8]);
 }
