@@ -66,11 +66,7 @@ impl<'a> Job<'a> {
         };
         let renderer = Renderer::new(flat, view, plan.request.guided_options()).map_err(blame)?;
         if plan.shard.is_none() {
-            check_formats(
-                &target.files,
-                overrides.transparent,
-                overrides.exposure.is_some() || overrides.tonemap.is_some(),
-            )?;
+            check_formats(&target.files, overrides.transparent, overrides.changes_display())?;
             check_size(&target.files, renderer.size())?;
         }
         let mut fingerprint = moment.fingerprint(&renderer, (index, view))?;

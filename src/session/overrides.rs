@@ -108,6 +108,11 @@ impl Overrides {
         })
     }
 
+    /// Whether it changes how 8-bit files show radiance.
+    pub(crate) fn changes_display(&self) -> bool {
+        self.exposure.is_some() || self.tonemap.is_some()
+    }
+
     /// The environment that `env` names, if it is no file.
     pub(super) fn built_in_env(&self) -> Option<BuiltIn> {
         BuiltIn::named(self.env.as_deref()?.to_str()?)

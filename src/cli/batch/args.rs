@@ -59,11 +59,7 @@ impl BatchArgs {
         if self.output.as_os_str() == "-" {
             return Err(crate::Error::usage("a batch needs a folder for its pictures, not standard output").into());
         }
-        check_formats(
-            std::slice::from_ref(&example),
-            overrides.transparent,
-            overrides.exposure.is_some() || overrides.tonemap.is_some(),
-        )?;
+        check_formats(std::slice::from_ref(&example), overrides.transparent, overrides.changes_display())?;
         if let Some(image) = overrides.env_file() {
             std::fs::metadata(image)
                 .map_err(|cause| crate::Error::new(format!("cannot read the file: {cause}")).in_file(image))?;

@@ -31,18 +31,11 @@ pub(super) struct Follower {
 impl BuiltIn {
     /// Its key light will be above and to the left of the camera, before it is turned by `rotation`.
     pub fn spawn(self, world: &mut World, up: Vec3, rotation: f32) {
-        let common = (
-            Name::from("environment"),
-            Transform::IDENTITY,
-            Follower { up, rotation, stays_level: self == Self::Daylight },
-        );
+        let name = Name::from("environment");
+        let follower = Follower { up, rotation, stays_level: self == Self::Daylight };
         match self {
-            Self::Studio => {
-                _ = world.spawn(hecs::EntityBuilder::new().add_bundle(common).add(Studio::default()).build())
-            }
-            Self::Daylight => {
-                _ = world.spawn(hecs::EntityBuilder::new().add_bundle(common).add(Daylight::default()).build())
-            }
+            Self::Studio => _ = world.spawn((name, Transform::IDENTITY, follower, Studio::default())),
+            Self::Daylight => _ = world.spawn((name, Transform::IDENTITY, follower, Daylight::default())),
             Self::None => {}
         }
     }
