@@ -34,6 +34,7 @@ pub mod math;
 
 pub mod params;
 pub mod sampling;
+pub mod spectrum;
 
 mod bvh;
 pub mod image;
@@ -98,7 +99,8 @@ pub mod prelude {
         Studio,
     };
     pub use crate::material::{
-        Conductor, Dielectric, Diffuse, FuzzyMetal, Glass, Metal, Pbr, Phong, Translucent, Unlit,
+        Coat, CoatedMetal, ComplexIndex, Conductor, Dielectric, Diffuse, FuzzyMetal, Glass, Metal, Microfacets, Pbr,
+        Phong, Plastic, Translucent, Unlit,
     };
     pub use crate::math::{Transform, Vec2, Vec3};
     pub use crate::render::{Progress, RenderOptions, Renderer};
@@ -108,7 +110,7 @@ pub mod prelude {
     };
     pub use crate::session::{Request, Session};
     pub use crate::settings::{Integrator, RenderSettings};
-    pub use crate::shape::{Cylinder, Mesh, Plane, Sphere};
+    pub use crate::shape::{Cylinder, Disk, Dome, Mesh, Plane, Sphere, Tube};
     pub use crate::texture::{AttributeRef, AttributeTexture, Checker, ImageTexture, Noise, Paint};
     pub use crate::{Registry, Scene};
 }

@@ -125,6 +125,8 @@ crate::element! {
         pub max_depth: u32 = 12 => depth_limit,
         /// How samples spread around a pixel's point.
         pub filter: PixelFilter = PixelFilter::Box,
+        /// Makes the filter this many times as wide.
+        pub filter_scale: f32 = 1.0 => positive,
         /// Whether samples spread at all. Without it, edges stay hard however many there are.
         pub antialias: bool = true,
         /// Which point of the view each pixel stands for.

@@ -4,11 +4,12 @@ mod interface;
 mod lens;
 mod orthographic;
 mod perspective;
-mod zoomed;
+mod spherical;
+mod window;
 
 pub use interface::Camera;
 pub use lens::{Aperture, Lens};
 pub use orthographic::Orthographic;
 pub use perspective::Perspective;
-
-pub(crate) use zoomed::Zoomed;
+pub use spherical::Spherical;
+pub use window::{Clipping, Window};

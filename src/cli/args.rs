@@ -16,11 +16,14 @@ use crate::settings::{Integrator, MAX_DEPTH, MAX_SAMPLES, PixelFilter};
 // Which scene, and how to read it. A doc comment would become the first line of a command's help.
 #[derive(Args, Clone, Debug)]
 pub(super) struct SceneArgs {
-    /// A scene or a model: native TOML, course XML or JSON, the line-based text format, glTF, OBJ, PLY, STL, 3MF, OFF or FBX
+    /// A scene or a model: native TOML, Mitsuba XML, pbrt-v4, course XML or JSON, the line-based text format, glTF, OBJ, PLY, STL, 3MF, OFF or FBX
     pub scene: PathBuf,
     /// For a text scene: the conventions to follow (vfov, fovv or course), in place of those that it suggests
     #[arg(long, value_name = "NAME")]
     pub rules: Option<String>,
+    /// For a Mitsuba scene: the value of its parameter $NAME. May be repeated
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = super::values::definition)]
+    pub defines: Vec<(String, String)>,
     /// The variant of a glTF model's materials. `raypack check` lists them
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
@@ -29,7 +32,8 @@ pub(super) struct SceneArgs {
 impl SceneArgs {
     /// A session with nothing loaded yet.
     pub fn session(&self, registry: Registry, request: Request) -> Session {
-        let request = Request { rules: self.rules.clone(), variant: self.variant.clone(), ..request };
+        let defines = self.defines.iter().cloned().collect();
+        let request = Request { rules: self.rules.clone(), defines, variant: self.variant.clone(), ..request };
         Session::new(Scene::with_registry(registry), &self.scene, request)
     }
 }

@@ -120,3 +120,10 @@ pub(super) fn frames(text: &str) -> Parsed<RangeInclusive<u32>> {
 pub(super) fn switch(text: &str) -> Parsed<bool> {
     ["0", "1"].iter().position(|known| *known == text).map(|on| on == 1).ok_or_else(|| "expected 0 or 1".to_owned())
 }
+
+pub(super) fn definition(text: &str) -> Parsed<(String, String)> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    parts
+        .map(|(name, value)| (name.trim_start_matches('$').to_owned(), value.to_owned()))
+        .ok_or_else(|| "expected NAME=VALUE, such as spp=64".to_owned())
+}

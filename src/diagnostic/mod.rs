@@ -110,6 +110,17 @@ impl Error {
         self
     }
 
+    /// The span that has not yet been looked up.
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.0.span.clone()
+    }
+
+    /// Adds `offset` to that span, wrapping, for an error from a part of a text.
+    pub(crate) fn moved_by(mut self, offset: usize) -> Self {
+        self.0.span = self.0.span.take().map(|span| span.start.wrapping_add(offset)..span.end.wrapping_add(offset));
+        self
+    }
+
     /// Names the file that an error with no line is about.
     pub fn in_file(mut self, path: &Path) -> Self {
         if self.0.places.is_empty() {

@@ -12,13 +12,14 @@ pub fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Op
 
 /// The one of `known` that other renderers call `name`.
 pub(crate) fn synonym<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
-    const OURS: [(&str, &[&str]); 12] = [
+    const OURS: [(&str, &[&str]); 13] = [
         ("emissive", &["area_light", "area", "emitter", "emission"]),
         ("directional_light", &["sun", "sun_light", "distant", "directional"]),
         ("environment_map", &["envmap", "hdri", "environment"]),
         ("point_light", &["point"]),
         ("spot_light", &["spot"]),
-        ("pbr", &["principled", "principled_bsdf", "plastic", "roughplastic"]),
+        ("pbr", &["principled_bsdf"]),
+        ("plastic", &["roughplastic", "coateddiffuse"]),
         ("metal", &["roughconductor", "mirror"]),
         ("glass", &["roughdielectric", "thindielectric"]),
         ("diffuse", &["lambert", "lambertian", "matte"]),

@@ -67,12 +67,18 @@ impl Scene {
     }
 }
 
-/// Refuses a variant or an animation that no model of the scene has.
+/// Refuses a parameter, a variant or an animation that the scene does not have.
 fn check_names(options: &LoadOptions, loaded: &Loaded) -> Result<()> {
     let variant = options.variant.as_ref().filter(|name| !loaded.variants.contains(name));
     let animation =
         options.playback.as_ref().and_then(|own| own.animation.as_ref()).filter(|_| loaded.frames.is_none());
-    let unknown = [("variant", variant, &loaded.variants), ("animation", animation, &loaded.animations)];
+    let (define, defines) =
+        (options.defines.keys().find(|name| !loaded.defines.contains(*name)), Vec::from_iter(loaded.defines.clone()));
+    let unknown = [
+        ("parameter", define, &defines),
+        ("variant", variant, &loaded.variants),
+        ("animation", animation, &loaded.animations),
+    ];
     unknown.into_iter().try_for_each(|(what, name, known)| match name {
         Some(_) if known.is_empty() => Err(Error::usage(format!("the file has no {what}s"))),
         Some(name) => Err(Error::unknown_name(what, name, known.iter().map(String::as_str)).into_usage()),

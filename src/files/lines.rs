@@ -17,3 +17,9 @@ pub(crate) fn pieces(text: &[u8], start: usize) -> Vec<Span> {
     std::iter::successors(Some(piece_from(start)), |last| (last.end < text.len()).then(|| piece_from(last.end)))
         .collect()
 }
+
+/// The rows of `N` numbers in a table that is built in, without its comments.
+pub fn rows<const N: usize>(table: &str) -> Vec<[f32; N]> {
+    let words = table.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_ascii_whitespace);
+    words.flat_map(str::parse).collect::<Vec<f32>>().as_chunks().0.to_vec()
+}

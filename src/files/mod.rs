@@ -8,7 +8,7 @@ mod stand_in;
 use std::io;
 use std::path::Path;
 
-pub(crate) use lines::{line_end, pieces};
+pub(crate) use lines::{line_end, pieces, rows};
 pub(crate) use lock::Lock;
 pub(crate) use names::{companion, identity, tagged, with_suffix};
 pub(crate) use stand_in::{Links, StandIn, cannot_write, write_atomically};

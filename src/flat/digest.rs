@@ -58,6 +58,8 @@ impl FlatScene {
         digest.add::<Vec3>(&[lights.ambient]);
         self.catcher.inspect(|plane| digest.add(plane));
         lights.inverse_ranges.is_used().then(|| digest.add(lights.inverse_ranges.blocks()));
+        let choices = [materials.blends.blocks(), materials.backs.blocks(), materials.relative_iors.blocks()];
+        choices.into_iter().filter(|own| !own.is_empty()).for_each(|own| digest.add(own));
         for packet in 0..32 {
             let indices = u32x8::new(std::array::from_fn(|lane| 8 * packet + lane as u32));
             let random = Sampler8::new(0, u32x8::splat(0), indices).pair(0);

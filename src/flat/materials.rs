@@ -15,6 +15,15 @@ crate::lanes! {
     }
 }
 
+crate::lanes! {
+    pub(crate) struct Blend8 {
+        pub is_blend: Mask8,
+        pub materials: [u32x8; 2],
+        /// The first channel is the chance of the second.
+        pub weight: Paint8,
+    }
+}
+
 /// Materials are numbered through the types in turn. The sparse tables have a row for each.
 #[derive(Default)]
 pub(crate) struct Materials {
@@ -28,10 +37,16 @@ pub(crate) struct Materials {
     pub any_glows: bool,
     /// The types that have a [revision](crate::material::Material::revision), and the highest of each.
     pub revisions: Vec<(String, u32)>,
-    pub normal_maps: Sparse<Paint8>,
+    /// The channels are the strengths, and the mask says whether the frame is right-handed.
+    pub normal_maps: Sparse<(Paint8, Mask8)>,
     /// The first channel is the height, and the mask says whether slopes are measured in local space.
     pub bump_maps: Sparse<(Paint8, Mask8)>,
     pub cutouts: Sparse<Cutout8>,
+    pub blends: Sparse<Blend8>,
+    /// Whether the back has another material, and its number.
+    pub backs: Sparse<(Mask8, u32x8)>,
+    /// Each [`relative_ior`](crate::material::Material::relative_ior).
+    pub relative_iors: Sparse<f32x8>,
     /// Those that shadow rays go straight through.
     pub panes: Sparse<Mask8>,
     /// The share of light that Whitted tracing lets into a material's shadow.

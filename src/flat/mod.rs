@@ -13,6 +13,6 @@ pub use scene::{Census, FlatScene};
 pub use view::View;
 
 pub(crate) use lights::{Emission8, Lights, Source, TexturedLight8};
-pub(crate) use materials::{Cutout8, Materials};
+pub(crate) use materials::{Blend8, Cutout8, Materials};
 use sparse::Sparse;
 pub(crate) use view::Attachment;

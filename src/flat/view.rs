@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::camera::{Camera, Lens};
+use crate::camera::{Camera, Clipping, Lens};
 use crate::diagnostic::{Error, Result};
 use crate::math::{Ray8, Transform, Vec3, normalize};
 use crate::settings::RenderSettings;
@@ -28,6 +28,8 @@ pub struct View {
     pub target: Option<Vec3>,
     /// Depth of field, in the camera's space.
     pub lens: Lens,
+    /// What it does not see, in the same space.
+    pub clipping: Option<Clipping>,
     /// Size, samples and the rest.
     pub settings: RenderSettings,
     pub(crate) attachments: Vec<(&'static str, Attachment)>,

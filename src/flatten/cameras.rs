@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hecs::{Entity, World};
 
 use super::draft::{Draft, visible};
-use crate::camera::{Camera, Lens};
+use crate::camera::{Camera, Clipping, Lens, Window};
 use crate::diagnostic::Result;
 use crate::flat::{Attachment, View};
 use crate::params::Element;
@@ -19,10 +19,22 @@ pub(crate) fn flatten_cameras<C: Camera + Element>(world: &World, draft: &mut Dr
         settings.transparent |= settings.display.backdrop.is_some();
         camera.check_rules().and(lens.check_rules()).map_err(|error| error.context(label(world, entity)))?;
         let (camera, &GlobalTransform { transform, motion, .. }) = (Arc::new(camera.clone()), place);
+        let camera = world.get::<&Window>(entity).map_or(camera.clone() as _, |window| window.onto(camera));
+        let clipping = world.get::<&Clipping>(entity).ok().map(|own| *own);
         let target = world.get::<&Subject>(entity).ok().map(|subject| transform.point(subject.0));
         draft.views.push((
             entity,
-            View { name: String::new(), camera, transform, motion, target, lens, settings, attachments: Vec::new() },
+            View {
+                name: String::new(),
+                camera,
+                transform,
+                motion,
+                target,
+                lens,
+                clipping,
+                settings,
+                attachments: Vec::new(),
+            },
         ));
     }
     Ok(())

@@ -60,7 +60,11 @@ pub(crate) fn flatten_environments<E: Environment + Clone>(world: &World, draft:
         let Some(back) = turn.inverse() else { continue };
         let light = environment.sample(Vec2x8::ZERO).map(|_| draft.scene.lights.powers.len() as u32);
         let turn = (turn != Transform::IDENTITY).then_some([turn, back]);
-        let placed = PlacedEnvironment { environment: Arc::new(environment.clone()), turn, light };
+        let placed = PlacedEnvironment {
+            environment: environment.prepared().unwrap_or_else(|| Arc::new(environment.clone())),
+            turn,
+            light,
+        };
         if light.is_some() {
             let power = (PI * draft.scene_radius()).powi(2) * environment.mean();
             draft.scene.lights.distant.push(draft.scene.lights.powers.len());

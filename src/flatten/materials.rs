@@ -5,6 +5,7 @@ use std::any::TypeId;
 use hecs::{Component, Entity, World};
 
 use super::draft::Draft;
+use super::stand_ins;
 use crate::diagnostic::{Error, Result};
 use crate::flat::{Cutout8, FlatScene, Materials};
 use crate::material::{
@@ -12,10 +13,10 @@ use crate::material::{
 };
 use crate::math::{Vec3, splat3};
 use crate::scene::label;
-use crate::simd::{Mask8, Table, splat};
+use crate::simd::{Lanes, Mask8, Table, splat};
 use crate::texture::{Paint, Purpose, Space, TextureRef, Textures};
 
-/// [`Diffuse`] must run first: its first row is the default material.
+/// [`Diffuse`] must run first: its first row is the default material, and its second is black if anything needs that.
 pub(crate) fn flatten_materials<M: Material, R: Rules<M>>(world: &World, draft: &mut Draft) -> Result<()> {
     let mut query = world.query::<(Entity, &M)>();
     add_type::<M, R>(world, query.iter().collect(), draft)
@@ -35,6 +36,9 @@ fn add_type<M: Material, R: Rules<M>>(world: &World, mut found: Vec<(Entity, &M)
     let (scene, mut table, mut revision) = (&mut draft.scene, Table::default(), 0);
     if TypeId::of::<M>() == TypeId::of::<Diffuse>() {
         table.push(&M::default().wide(&mut scene.textures));
+        if stand_ins::need_black(world) {
+            table.push(&Lanes::ZERO);
+        }
     }
     let slots = found.last().map_or(0, |(entity, _)| entity.id() as usize + 1);
     draft.material_numbers.resize(slots.max(draft.material_numbers.len()), 0);
@@ -50,6 +54,8 @@ fn add_type<M: Material, R: Rules<M>>(world: &World, mut found: Vec<(Entity, &M)
             draft.media.resize(number as usize, None);
             draft.media.push(Some((medium, !R::IS_COURSE)));
         }
+        scene.is_mapped |= material.reads_mapping();
+        material.relative_ior().into_iter().for_each(|ior| scene.materials.relative_iors.set(number, splat(ior)));
         if material.is_pane() {
             scene.materials.panes.set(number, Mask8::ALL);
         }
@@ -75,7 +81,8 @@ pub(super) fn flatten_surface_maps(world: &World, draft: &mut Draft) -> Result<(
     };
     add_all(world, draft, |materials, number, map: &NormalMap, textures| {
         let strength = Vec3::new(map.strength.x, map.strength.y, 1.0);
-        materials.normal_maps.set(number, carrying(strength, &map.texture, Purpose::Numbers, textures));
+        let strength = carrying(strength, &map.texture, Purpose::Numbers, textures);
+        materials.normal_maps.set(number, (strength, Mask8::splat(map.right_handed)));
     })?;
     add_all(world, draft, |materials, number, map: &BumpMap, textures| {
         let height = carrying(Vec3::broadcast(map.height), &map.texture, Purpose::Numbers, textures);

@@ -16,6 +16,7 @@ mod objects;
 mod rules;
 mod shapes;
 mod solids;
+mod stand_ins;
 mod systems;
 mod trees;
 

@@ -10,7 +10,7 @@ use super::objects::{Emitter, ObjectWriter};
 use crate::diagnostic::Result;
 use crate::flat::Emission8;
 use crate::geometry::{ShapeGroup, Shapes};
-use crate::light::{ShapeEmitters, brightness};
+use crate::light::{ShapeEmitters, SheetEmitters, brightness};
 use crate::math::{Transform, Vec3};
 use crate::query::{Placed, ShapeBvh};
 use crate::scene::{GlobalTransform, MaterialRef, label};
@@ -45,7 +45,7 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
         placed.push(Placed { shape, placement });
     }
     let emissions = &mut draft.scene.lights.emissions;
-    for row in first_emitter as u32..emissions.len() as u32 {
+    for row in (first_emitter as u32..emissions.len() as u32).filter(|_| !S::IS_SHEET) {
         emissions.set(row, &Emission8 { two_sided: Mask8::ALL, ..emissions.splat(row) });
     }
     add_lights(&writer.emitters, &placed, first_object, draft);
@@ -65,24 +65,32 @@ pub(crate) fn flatten_shapes<S: Shape>(world: &World, draft: &mut Draft) -> Resu
 }
 
 fn add_lights<S: Shape>(emitters: &[Emitter], placed: &[Placed<S>], first_object: u32, draft: &mut Draft) {
-    let (lights, mut group) = (&mut draft.scene.lights, ShapeEmitters::default());
+    let (lights, mut solids, mut sheets) =
+        (&mut draft.scene.lights, ShapeEmitters::default(), SheetEmitters::default());
     let first = lights.powers.len() as u32;
     for emitter in emitters {
         let primitive = emitter.object - first_object;
         let Placed { shape, placement } = &placed[primitive as usize];
+        let (transform, radiance) =
+            (placement.as_ref().map_or(Transform::IDENTITY, |own| own.0), emitter.stored_radiance());
         // Sampling finds only a shape's near side, and the far one shows through holes.
-        let Some(ball) = shape.bounding_ball().filter(|ball| ball.1 > 0.0 && emitter.is_solid) else {
+        let added = match shape.bounding_ball().filter(|ball| ball.1 > 0.0 && emitter.is_solid) {
+            Some(_) if S::IS_SHEET => sheets.push(shape, &transform, radiance, emitter.two_sided),
+            Some(ball) => {
+                let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
+                Some((solids.push(shape, ball, &transform, radiance), area))
+            }
+            None => None,
+        };
+        let Some((row, area)) = added else {
             emitter.leave_to_rays(lights);
             continue;
         };
-        let transform = placement.as_ref().map_or(Transform::IDENTITY, |placement| placement.0);
-        let row = group.push(shape, ball, &transform, emitter.stored_radiance());
-        let area = 4.0 * PI * ball.1 * ball.1 * transform.linear.determinant().abs().powf(2.0 / 3.0);
         lights.powers.push(PI * area * brightness(emitter.radiance));
         lights.add_emitter(emitter.entity.to_bits().get(), row, None);
         emitter.attach(first + row..first + row + 1, primitive, lights);
     }
     if lights.powers.len() as u32 > first {
-        lights.add_group(group);
+        if S::IS_SHEET { lights.add_group(sheets) } else { lights.add_group(solids) }
     }
 }

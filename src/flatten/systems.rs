@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::draft::{Draft, Work};
-use super::{attributes, cameras, catcher, lights, materials, meshes, solids};
+use super::{attributes, cameras, catcher, lights, materials, meshes, solids, stand_ins};
 use crate::diagnostic::Result;
 use crate::flat::FlatScene;
 use crate::light::Emissive;
@@ -32,6 +32,7 @@ pub(crate) fn flatten(world: &World, systems: &Systems, scene: &mut FlatScene) -
     run(&systems.checks, &mut draft)?;
     run(&systems.materials, &mut draft)?;
     materials::flatten_surface_maps(world, &mut draft)?;
+    stand_ins::flatten_stand_ins(world, &mut draft)?;
     let mut emitters = world.query::<&Emissive>();
     draft.scene.is_mapped |=
         !draft.scene.textures.is_empty() || emitters.iter().any(|own| own.radiance.texture.is_some());

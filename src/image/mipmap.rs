@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bytemuck::cast;
 
-use super::texels::{Image, LINEAR, Reductions, Texels, srgb_to_linear};
+use super::texels::{Image, LINEAR, Reductions, Texels, linear_to_srgb, srgb_to_linear};
 use crate::simd::{Compare, Vec3x8, f32x8, per_lane, splat, u32x8};
 
 /// One level of an image for each of eight lanes.
@@ -101,7 +101,7 @@ fn mean_of_floats(four: [[f32; 4]; 4], srgb: bool) -> [f32; 4] {
         let linear = cast::<_, [f32x8; 2]>(four).map(srgb_to_linear);
         for (channel, level) in texel.iter_mut().enumerate().take(3) {
             let light = mean(cast::<_, [[f32; 4]; 4]>(linear).map(|texel| texel[channel]));
-            *level = if light < 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
+            *level = linear_to_srgb(light);
         }
     }
     texel

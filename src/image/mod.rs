@@ -5,6 +5,7 @@ mod display;
 mod exr_file;
 mod gif_file;
 mod ktx2;
+mod layout;
 mod limits;
 mod mipmap;
 mod pfm;
@@ -18,8 +19,10 @@ mod write;
 
 pub use display::{Display, Encoder, Rounding, ToneMap};
 pub(crate) use gif_file::GifWriter;
+pub use layout::Layout;
 pub(crate) use mipmap::Levels8;
 pub use picture::{Channel, Picture};
+pub(crate) use texels::linear_to_srgb;
 pub use texels::{Image, srgb_to_linear};
 pub use write::{FileFormat, RowWriter};
 

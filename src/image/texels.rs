@@ -3,6 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::Picture;
+use crate::math::Vec3;
 use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, transpose4, u32x8};
 
 /// A grid of texels, with row 0 at the top.
@@ -45,6 +46,11 @@ impl std::fmt::Debug for Image {
 pub fn srgb_to_linear(level: f32x8) -> f32x8 {
     use crate::simd::Compare;
     level.le(0.04045).select(level * (1.0 / 12.92), crate::math::pow((level + 0.055) * (1.0 / 1.055), splat(2.4)))
+}
+
+/// The sRGB curve.
+pub(crate) fn linear_to_srgb(light: f32) -> f32 {
+    if light < 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }
 
 impl Image {
@@ -91,6 +97,16 @@ impl Image {
         };
         let changes = texels.iter().any(|texel| is_partial(texel[3]));
         changes.then(|| Self::new(self.size, Texels::Floats(texels.iter().map(over_black).collect(), false)))
+    }
+
+    /// With each radiance changed. An image of bytes stays as it is.
+    pub(crate) fn recolored(&self, change: impl Fn(Vec3) -> Vec3) -> Self {
+        let Texels::Floats(texels, levels) = &self.texels else { return self.clone() };
+        let changed = |&[red, green, blue, alpha]: &[f32; 4]| {
+            let Vec3 { x, y, z } = change(Vec3::new(red, green, blue));
+            [x, y, z, alpha]
+        };
+        Self::new(self.size, Texels::Floats(texels.iter().map(changed).collect(), *levels))
     }
 
     /// The colour and alpha of eight texels, which must be inside the image. With `srgb`, levels are made linear.

@@ -8,7 +8,7 @@ crate::element! {
     pub struct Emissive {
         /// The radiance.
         pub radiance: Paint = 1.0.into() => not_negative,
-        /// Whether a mesh also emits from its back. Other shapes always do.
+        /// Whether a mesh or an open shape also emits from its back. Other shapes always do.
         pub two_sided: bool = false,
         /// Whether it is sampled as a light. If not, only rays that happen to hit it find it, and Whitted tracing sends
         /// none from matte surfaces.

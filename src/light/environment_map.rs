@@ -1,16 +1,16 @@
-//! An environment from a latitude-longitude image.
+//! An environment from an image.
 
-use std::f32::consts::{FRAC_1_PI, PI};
+use std::f32::consts::PI;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::{Environment, brightness};
 use crate::diagnostic::Result;
-use crate::image::Image;
-use crate::math::{Vec3, dot, sin_cos_turns, splat3};
+use crate::image::{Image, Layout};
+use crate::math::{Vec3, dot, splat3};
 use crate::params::rule::not_negative;
-use crate::params::{Param, Resolver, Value};
+use crate::params::{Data, Param, Parameter, Resolver, Value};
 use crate::sampling::{Distribution, derive};
 use crate::simd::{LANE_NUMBERS, Vec2x8, Vec3x8, f32x8, splat, to_float, to_index, u32x8};
 use crate::texture::{ImageTexture, Wrap};
@@ -25,6 +25,7 @@ pub struct Panorama(Arc<Sampled>);
 #[derive(Debug)]
 struct Sampled {
     texture: ImageTexture,
+    layout: Layout,
     cells: [u32; 2],
     rows: Distribution,
     columns: Distribution,
@@ -32,31 +33,45 @@ struct Sampled {
 }
 
 impl Panorama {
-    /// Prepares an image whose middle is seen along -z, with +y at its top.
+    /// Prepares a latitude-longitude image whose middle is seen along -z, with +y at its top.
     pub fn new(image: Arc<Image>) -> Self {
+        Self::laid_out(image, Layout::LatitudeLongitude, false)
+    }
+
+    /// With `rows_on_poles`, the first and last row of texels lie on the image's edges, and not half a texel inside.
+    pub fn laid_out(image: Arc<Image>, layout: Layout, rows_on_poles: bool) -> Self {
         let image = image.premultiplied().map_or(image, Arc::new);
         let [width, height] = image.size();
         let step = width.div_ceil(MAX_COLUMNS).max(height.div_ceil(MAX_COLUMNS));
         let cells = [width.div_ceil(step), height.div_ceil(step)];
         let (mut weights, row_length) = (cell_means(&image, cells), cells[0] as usize);
         blur(&mut weights, row_length, 0.125 / step as f32);
-        let ring = |row: usize| ((row as f32 + 0.5) / cells[1] as f32 * PI).sin();
+        let inset = if rows_on_poles { 0.5 / height as f32 } else { 0.0 };
+        if rows_on_poles {
+            weights = stretched(&weights, row_length, inset);
+        }
+        // A cell's solid angle over the mean.
+        let is_even = layout == Layout::EqualArea;
+        let ring =
+            |row: usize| if is_even { 1.0 } else { ((row as f32 + 0.5) / cells[1] as f32 * PI).sin() * PI / 2.0 };
         for (row, weights) in weights.chunks_mut(row_length).enumerate() {
             let ring = ring(row);
             weights.iter_mut().for_each(|weight| *weight *= ring);
         }
-        let texture = ImageTexture { wrap: [Wrap::Repeat, Wrap::Clamp], ..ImageTexture::new(image) };
+        let wrap = [if is_even { Wrap::Clamp } else { Wrap::Repeat }, Wrap::Clamp];
+        let mapping = [Vec3::unit_x(), Vec3::new(0.0, 1.0 - 2.0 * inset, inset)];
+        let texture = ImageTexture { wrap, mapping, ..ImageTexture::new(image) };
         let mean = (weights.iter().copied().map(f64::from).sum::<f64>() / weights.len() as f64) as f32;
         // BSDF samples find the even part of the light well, so light samples lean to what stands out (Karlík et al.,
         // "MIS Compensation", 2019). Taking off the whole mean is noisier on some materials. A floor keeps every
         // direction possible, however dark it is.
         for (row, weights) in weights.chunks_mut(row_length).enumerate() {
-            let even = 0.5 * mean * PI / 2.0 * ring(row);
+            let even = 0.5 * mean * ring(row);
             weights.iter_mut().for_each(|weight| *weight = (*weight - even).max(*weight * 0.1) + mean * 0.02);
         }
         let row_sums: Vec<f32> = weights.chunks(row_length).map(|row| row.iter().sum()).collect();
         let (rows, columns) = (Distribution::new(&row_sums, row_sums.len()), Distribution::new(&weights, row_length));
-        Self(Arc::new(Sampled { texture, cells, rows, columns, mean: mean * PI / 2.0 }))
+        Self(Arc::new(Sampled { texture, layout, cells, rows, columns, mean }))
     }
 }
 
@@ -94,20 +109,50 @@ fn blur(cells: &mut [f32], row_length: usize, share: f32) {
     });
 }
 
+/// The rows that are seen when all but an `inset` at the top and at the bottom is stretched over the whole height.
+fn stretched(cells: &[f32], row_length: usize, inset: f32) -> Vec<f32> {
+    let count = cells.len() / row_length;
+    let row = |row: usize| {
+        let place = ((row as f32 + 0.5) * (1.0 - 2.0 * inset) + inset * count as f32 - 0.5).max(0.0);
+        let [above, below] =
+            [0, 1].map(|next| &cells[(place as usize + next).min(count - 1) * row_length..][..row_length]);
+        above.iter().zip(below).map(move |(above, below)| above + (below - above) * place.fract())
+    };
+    (0..count).flat_map(row).collect()
+}
+
+crate::element! {
+    /// A panorama that is not laid out in the usual way.
+    struct Described {
+        /// The image.
+        image: Option<Arc<Image>> = None,
+        /// How it is laid out.
+        layout: Layout = Layout::LatitudeLongitude,
+        /// Puts its first and last row on the poles, and not half a texel from them.
+        rows_on_poles: bool = false,
+    }
+}
+
 impl Param for Panorama {
     fn kind() -> String {
-        Arc::<Image>::kind()
+        Arc::<Image>::kind() + ", or table"
     }
 
     fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
-        resolver.named(value).map(Self::new)
+        let Data::Table(_) = value.data else { return resolver.named(value).map(Self::new) };
+        let Described { image, layout, rows_on_poles } = Described::read(value, resolver)?;
+        Ok(Self::laid_out(image.ok_or_else(|| value.expected("a table with an `image`"))?, layout, rows_on_poles))
+    }
+
+    fn parts(_: Option<&Self>) -> Vec<Parameter> {
+        Described::parts(None)
     }
 }
 
 crate::element! {
-    /// Light from a latitude-longitude image, whose bright parts are sampled more. A transform turns it.
+    /// Light from a panorama, whose bright parts are sampled more. A transform turns it.
     pub struct EnvironmentMap {
-        /// The image; its middle is seen along -z. Without one the environment is black.
+        /// The image, by default of latitude and longitude. Its middle is seen along -z. Without one the environment is black.
         pub file: Option<Panorama> = None,
         /// Multiplies its radiance.
         pub scale: Vec3 = Vec3::one() => not_negative,
@@ -121,20 +166,10 @@ impl EnvironmentMap {
     }
 }
 
-/// Texture coordinates, and the sine of the angle from the pole.
-#[inline(always)]
-fn coordinates(directions: Vec3x8) -> (Vec2x8, f32x8) {
-    let ring = directions.x.mul_add(directions.x, directions.z * directions.z).sqrt().fast_max(splat(1e-10));
-    (
-        Vec2x8::new(directions.x.atan2(-directions.z) * (0.5 * FRAC_1_PI) + 0.5, ring.atan2(directions.y) * FRAC_1_PI),
-        ring,
-    )
-}
-
 impl Environment for EnvironmentMap {
     fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
         let Some(Panorama(map)) = &self.file else { return Vec3x8::zero() };
-        map.texture.at(coordinates(directions).0).0 * splat3(self.scale)
+        map.texture.at(map.layout.coordinates(directions).0).0 * splat3(self.scale)
     }
 
     fn mean(&self) -> f32 {
@@ -145,9 +180,8 @@ impl Environment for EnvironmentMap {
         let map = &self.file.as_ref()?.0;
         let (row, _, down) = map.rows.choose(u32x8::splat(0), random.y, || derive(random));
         let (column, _, across) = map.columns.choose(row, random.x, || derive(Vec2x8::new(random.y, random.x)));
-        let (east, south) = sin_cos_turns((to_float(column) + across) / map.cells[0] as f32);
-        let (ring, height) = sin_cos_turns((to_float(row) + down) / (2 * map.cells[1]) as f32);
-        Some(Vec3x8::new(-east * ring, height, south * ring))
+        let [columns, rows] = map.cells.map(|count| count as f32);
+        Some(map.layout.direction(Vec2x8::new((to_float(column) + across) / columns, (to_float(row) + down) / rows)))
     }
 
     fn density(&self, directions: Vec3x8) -> f32x8 {
@@ -156,9 +190,9 @@ impl Environment for EnvironmentMap {
 
     fn radiance_and_density(&self, directions: Vec3x8) -> (Vec3x8, f32x8) {
         let Some(Panorama(map)) = &self.file else { return (Vec3x8::zero(), splat(0.0)) };
-        let ((uv, ring), [columns, rows]) = (coordinates(directions), map.cells);
+        let ((uv, solid_angle), [columns, rows]) = (map.layout.coordinates(directions), map.cells);
         let (column, row) = (to_index(uv.x * columns as f32, columns - 1), to_index(uv.y * rows as f32, rows - 1));
         let chance = map.rows.chance(u32x8::splat(0), row) * map.columns.chance(row, column);
-        (map.texture.at(uv).0 * splat3(self.scale), chance * ((columns * rows) as f32 / (2.0 * PI * PI)) / ring)
+        (map.texture.at(uv).0 * splat3(self.scale), chance * (columns * rows) as f32 / solid_angle)
     }
 }

@@ -44,6 +44,11 @@ pub trait Light: Element {
 
 /// Light from infinitely far away, which rays that leave the scene see.
 pub trait Environment: Send + Sync + 'static {
+    /// What answers in its place during a render, if there is work to do once for all directions.
+    fn prepared(&self) -> Option<std::sync::Arc<dyn Environment>> {
+        None
+    }
+
     /// The radiance seen along unit `directions`.
     fn radiance(&self, directions: Vec3x8) -> Vec3x8;
 

@@ -12,13 +12,14 @@ mod point;
 mod range;
 mod rig;
 mod shape_emitters;
+mod sheet_emitters;
 mod sky;
 mod spot;
 mod studio;
 mod triangle_emitters;
 
 pub use ambient::AmbientLight;
-pub use daylight::Daylight;
+pub use daylight::{Daylight, SolarTime};
 pub use directional::DirectionalLight;
 pub use emissive::Emissive;
 pub use environment_map::{EnvironmentMap, Panorama};
@@ -27,9 +28,10 @@ pub use panel::PanelLight;
 pub use point::PointLight;
 pub use range::LightRange;
 pub use sky::Sky;
-pub use spot::SpotLight;
+pub use spot::{SpotEdge, SpotLight};
 pub use studio::Studio;
 
 pub(crate) use group::{LightGroup, LightTable, PlacedEnvironment};
 pub(crate) use shape_emitters::ShapeEmitters;
+pub(crate) use sheet_emitters::SheetEmitters;
 pub(crate) use triangle_emitters::TriangleEmitters;

@@ -15,8 +15,6 @@ pub(super) struct Panel {
     /// Half its width and height.
     pub reach: [f32; 2],
     pub radiance: [f32; 3],
-    /// 0 for a rectangle, and 1 for an ellipse.
-    pub roundness: f32,
 }
 
 struct Placed {
@@ -25,7 +23,6 @@ struct Placed {
     /// The same, over their squared lengths.
     inverse: [Vec3; 3],
     radiance: Vec3,
-    roundness: f32,
     chance: f32,
     area: f32,
 }
@@ -49,7 +46,6 @@ impl Rig {
                 axes,
                 inverse: axes.map(|axis| axis / axis.mag_sq()),
                 radiance: panel.radiance.into(),
-                roundness: panel.roundness,
                 chance: (1.0 - DOME_CHANCE) * power(panel) / total,
                 area: 4.0 * reach.x * reach.y,
             }
@@ -87,43 +83,10 @@ impl Rig {
             let distance = splat(1.0) / out;
             let [x, y] = [right, up].map(|own| own * own * distance * distance);
             // It fades over its outer part, as the cloth of a soft box does.
-            let outwards = x.fast_min(y).mul_add(splat(panel.roundness), x.fast_max(y));
+            let outwards = x.fast_max(y);
             radiance += is_on.keep(splat3(panel.radiance) * clamp((splat(1.0) - outwards) * 3.0, 0.0, 1.0));
             pdf += is_on.keep(distance * distance * distance * (panel.chance / panel.area));
         }
         (radiance, pdf)
     }
 }
-
-/// Makes a type with a `strength` the environment that a static [`Rig`] describes, with a function for its backdrop.
-macro_rules! rigged {
-    ($type:ty, $rig:expr, $backdrop:expr) => {
-        impl super::Environment for $type {
-            fn radiance(&self, directions: Vec3x8) -> Vec3x8 {
-                self.radiance_and_density(directions).0
-            }
-
-            fn backdrop(&self, directions: Vec3x8) -> Vec3x8 {
-                $backdrop(directions) * splat(self.strength)
-            }
-
-            fn mean(&self) -> f32 {
-                $rig.mean * self.strength
-            }
-
-            fn sample(&self, random: crate::simd::Vec2x8) -> Option<Vec3x8> {
-                Some($rig.sample(random))
-            }
-
-            fn density(&self, directions: Vec3x8) -> crate::simd::f32x8 {
-                self.radiance_and_density(directions).1
-            }
-
-            fn radiance_and_density(&self, directions: Vec3x8) -> (Vec3x8, crate::simd::f32x8) {
-                let (radiance, pdf) = $rig.radiance_and_density(directions);
-                (radiance * splat(self.strength), pdf)
-            }
-        }
-    };
-}
-pub(super) use rigged;

@@ -1,13 +1,11 @@
 //! The BSDF interface.
 
-use std::f32::consts::FRAC_1_PI;
-
+use super::lobes::{diffuse_pdf, sample_diffuse};
 use crate::diagnostic::Result;
-use crate::math::{Frame8, Surface8, dot};
+use crate::math::Surface8;
 use crate::medium::Medium;
 use crate::params::Element;
-use crate::sampling::cosine_hemisphere;
-use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8, splat};
+use crate::simd::{Lanes, Vec2x8, Vec3x8, f32x8};
 use crate::texture::Textures;
 
 /// A BSDF. Its smooth lobes, which lights are sampled against, are its *spread* part. Its delta lobes, which are single
@@ -42,6 +40,17 @@ pub trait Material: Element {
     fn link(&self, wide: &mut Self::Wide, textures: &mut Textures) -> Result<()> {
         let _ = (wide, textures);
         Ok(())
+    }
+
+    /// Whether this one reads them, though the type's [`READS_MAPPING`](Self::READS_MAPPING) is false.
+    fn reads_mapping(&self) -> bool {
+        false
+    }
+
+    /// For a boundary that refracts by itself, and bounds no [`medium`](Self::medium): the index behind it over that in
+    /// front of it. Its surfaces have an `outer_ior` of 1.
+    fn relative_ior(&self) -> Option<f32> {
+        None
     }
 
     /// What fills objects of this material, if rays can enter them.
@@ -81,14 +90,14 @@ pub trait Material: Element {
     #[inline(always)]
     fn sample(materials: &Self::Wide, surface: &Surface8, random: Vec2x8) -> Vec3x8 {
         let _ = materials;
-        Frame8::around(surface.facing_normal()).to_world(cosine_hemisphere(random))
+        sample_diffuse(surface.facing_normal(), random)
     }
 
     /// The pdf, per solid angle, with which [`sample`](Self::sample) picks `direction`.
     #[inline(always)]
     fn density(materials: &Self::Wide, surface: &Surface8, direction: Vec3x8) -> f32x8 {
         let _ = materials;
-        dot(surface.facing_normal(), direction).fast_max(splat(0.0)) * FRAC_1_PI
+        diffuse_pdf(surface.facing_normal(), direction)
     }
 
     /// The value and the pdf at once, which is how path tracing asks, so that the two can share their work.

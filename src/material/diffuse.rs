@@ -1,10 +1,9 @@
 //! The Lambertian surface.
 
-use std::f32::consts::FRAC_1_PI;
-
 use super::Material;
-use crate::math::{Surface8, dot};
-use crate::simd::{Vec3x8, splat};
+use super::lobes::diffuse_pdf;
+use crate::math::Surface8;
+use crate::simd::Vec3x8;
 use crate::texture::{Paint, Paint8, Textures};
 
 crate::element! {
@@ -43,6 +42,6 @@ impl Material for Diffuse {
 
     #[inline(always)]
     fn spread(paint: &Paint8, surface: &Surface8, to_light: Vec3x8) -> Vec3x8 {
-        paint.color * (dot(surface.facing_normal(), to_light).fast_max(splat(0.0)) * FRAC_1_PI)
+        paint.color * diffuse_pdf(surface.facing_normal(), to_light)
     }
 }

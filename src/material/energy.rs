@@ -1,4 +1,4 @@
-//! How much light GGX facets return after one scattering, so that materials can make up for the rest (Turquin,
+//! How much light facets return after one scattering, so that materials can make up for the rest (Turquin,
 //! "Practical multiple scattering compensation for microfacet models", 2019; Kulla and Conty, "Revisiting Physically
 //! Based Shading at Imageworks", 2017).
 //!
@@ -7,6 +7,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use super::ggx::{Facets, Ggx8, fresnel};
+use super::microfacets::Rough8;
 use crate::math::{dot, mix};
 use crate::simd::{
     Compare, Lanes, Mask8, Table, Vec2x8, Vec3x8, clamp, f32x8, per_lane, splat, to_float, to_index, u32x8,
@@ -56,48 +57,106 @@ impl<const N: usize> Albedos<N> {
     }
 }
 
-/// The share of the light that gets away from `facet` without meeting another.
-#[inline(always)]
-fn escaping(ggx: &Ggx8, facet: Vec3x8, through: Mask8, ratio: f32x8) -> f32x8 {
-    ggx.g1(dot(ggx.bounce(facet, through, ratio), ggx.normal))
+/// One table of two albedos for each ratio of indices.
+struct ByRatio([OnceLock<Box<Albedos<2>>>; 2 * RATIOS]);
+
+impl ByRatio {
+    const fn new() -> Self {
+        Self([const { OnceLock::new() }; 2 * RATIOS])
+    }
+
+    /// In the lanes of `wanted`. `returned` is as for [`Albedos::measure`], with the ratio.
+    #[inline(always)]
+    fn at(
+        &self,
+        ggx: &Ggx8,
+        ratio: f32x8,
+        wanted: Mask8,
+        returned: fn(&Ggx8, Vec2x8, f32x8) -> [f32x8; 2],
+    ) -> [f32x8; 2] {
+        let measure = |number: u32| {
+            let contrast = number as f32 / RATIOS as f32 - 1.0;
+            let ratio = splat(((1.0 + contrast) / (1.0 - contrast)).max(1e-3));
+            Box::new(Albedos::measure(|ggx, random| returned(ggx, random, ratio)))
+        };
+        let look_up = |lanes: Mask8, numbers: u32x8, mut found: [f32x8; 2]| {
+            for (number, lanes) in lanes.groups(numbers) {
+                found.assign_where(lanes, &self.0[number as usize].get_or_init(|| measure(number)).at(ggx));
+            }
+            found
+        };
+        // Rounding makes an index that has a table of its own need no other.
+        let place = (((ratio - 1.0) / (ratio + 1.0) + 1.0) * (256 * RATIOS) as f32).round() / 256.0;
+        let first = to_index(place, 2 * RATIOS as u32 - 2);
+        let share = clamp(place - to_float(first), 0.0, 1.0);
+        let below = look_up(wanted, first, [splat(0.0), splat(1.0)]);
+        let above = look_up(wanted & share.gt(0.0), first + u32x8::splat(1), below);
+        [mix(below[0], above[0], share), mix(below[1], above[1], share)]
+    }
 }
 
-/// The albedo of facets that reflect everything.
+/// The share of the light that gets away from `facet` without meeting another.
+#[inline(always)]
+fn escaping(facets: &impl Facets, facet: Vec3x8, through: Mask8, ratio: f32x8) -> f32x8 {
+    let direction = facets.round().bounce(facet, through, ratio);
+    dot(direction, direction).gt(0.5).keep(facets.masking(direction))
+}
+
+fn mirror_sample(facets: &impl Facets, random: Vec2x8) -> [f32x8; 1] {
+    [escaping(facets, facets.sample(random), Mask8::NONE, splat(1.0))]
+}
+
+fn dielectric_sample(facets: &impl Facets, random: Vec2x8, ratio: f32x8) -> [f32x8; 2] {
+    let facet = facets.sample(random);
+    let share = fresnel(dot(facet, facets.round().to_viewer).abs(), ratio);
+    let reflected = share * escaping(facets, facet, Mask8::NONE, ratio);
+    [reflected, reflected + (splat(1.0) - share) * escaping(facets, facet, Mask8::ALL, ratio)]
+}
+
+/// The albedo of GGX facets that reflect everything.
 #[inline]
 pub(super) fn mirror_albedo(ggx: &Ggx8) -> f32x8 {
-    static TABLE: LazyLock<Albedos<1>> =
-        LazyLock::new(|| Albedos::measure(|ggx, random| [escaping(ggx, ggx.sample(random), Mask8::NONE, splat(1.0))]));
+    static TABLE: LazyLock<Albedos<1>> = LazyLock::new(|| Albedos::measure(mirror_sample));
     TABLE.at(ggx)[0]
 }
 
-/// What a rough dielectric reflects, and what it reflects and refracts together, in the lanes of `wanted`.
+/// As [`mirror_albedo`], for either distribution.
+#[inline]
+pub(super) fn rough_mirror_albedo(rough: &Rough8) -> f32x8 {
+    static BECKMANN: LazyLock<Albedos<1>> =
+        LazyLock::new(|| Albedos::measure(|round, random| mirror_sample(&Rough8::beckmann(round), random)));
+    rough.either(|| mirror_albedo(rough.round()), || BECKMANN.at(rough.round())[0])
+}
+
+/// What a dielectric with GGX facets reflects, and what it reflects and refracts together, in the lanes of `wanted`.
 /// `ratio` is the near index over the far one.
 #[inline]
 pub(super) fn dielectric_albedos(ggx: &Ggx8, ratio: f32x8, wanted: Mask8) -> [f32x8; 2] {
-    static TABLES: [OnceLock<Box<Albedos<2>>>; 2 * RATIOS] = [const { OnceLock::new() }; 2 * RATIOS];
-    let measure = |number: u32| {
-        let contrast = number as f32 / RATIOS as f32 - 1.0;
-        let ratio = splat(((1.0 + contrast) / (1.0 - contrast)).max(1e-3));
-        Box::new(Albedos::measure(|ggx, random| {
-            let facet = ggx.sample(random);
-            let share = fresnel(dot(facet, ggx.to_viewer).abs(), ratio);
-            let reflected = share * escaping(ggx, facet, Mask8::NONE, ratio);
-            [reflected, reflected + (splat(1.0) - share) * escaping(ggx, facet, Mask8::ALL, ratio)]
-        }))
-    };
-    let look_up = |lanes: Mask8, numbers: u32x8, mut found: [f32x8; 2]| {
-        for (number, lanes) in lanes.groups(numbers) {
-            found.assign_where(lanes, &TABLES[number as usize].get_or_init(|| measure(number)).at(ggx));
-        }
-        found
-    };
-    // Rounding makes an index that has a table of its own need no other.
-    let place = (((ratio - 1.0) / (ratio + 1.0) + 1.0) * (256 * RATIOS) as f32).round() / 256.0;
-    let first = to_index(place, 2 * RATIOS as u32 - 2);
-    let share = clamp(place - to_float(first), 0.0, 1.0);
-    let below = look_up(wanted, first, [splat(0.0), splat(1.0)]);
-    let above = look_up(wanted & share.gt(0.0), first + u32x8::splat(1), below);
-    [mix(below[0], above[0], share), mix(below[1], above[1], share)]
+    static TABLES: ByRatio = ByRatio::new();
+    TABLES.at(ggx, ratio, wanted, dielectric_sample)
+}
+
+/// As [`dielectric_albedos`], for either distribution, and for a `view` with any cosine.
+#[inline]
+pub(super) fn rough_dielectric_albedos(rough: &Rough8, view: f32x8, ratio: f32x8, wanted: Mask8) -> [f32x8; 2] {
+    static BECKMANN: ByRatio = ByRatio::new();
+    let round = Ggx8 { view, ..*rough.round() };
+    let sample = |round: &Ggx8, random, ratio| dielectric_sample(&Rough8::beckmann(round), random, ratio);
+    rough.either(
+        || dielectric_albedos(&round, ratio, wanted & !rough.is_beckmann),
+        || BECKMANN.at(&round, ratio, wanted & rough.is_beckmann, sample),
+    )
+}
+
+/// For a GGX mirror under a polished coat with the outer index `ratio` times its own: the share of the light that it
+/// sends out through the coat at once, and the share that it reflects.
+#[inline]
+pub(super) fn buried_mirror_albedos(ggx: &Ggx8, ratio: f32x8, wanted: Mask8) -> [f32x8; 2] {
+    static TABLES: ByRatio = ByRatio::new();
+    TABLES.at(ggx, ratio, wanted, |ggx, random, ratio| {
+        let height = ggx.bounce(ggx.sample(random), Mask8::NONE, ratio).z;
+        [ggx.g1(height) * (splat(1.0) - fresnel(height, splat(1.0) / ratio)), ggx.g1(height)]
+    })
 }
 
 #[cfg(test)]

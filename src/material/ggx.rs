@@ -184,8 +184,20 @@ impl Brushed8 {
         Self { round: Ggx8 { roughness, ..round }, axes: [direction, cross(round.normal, direction)], along }
     }
 
+    /// With no axes, for surfaces that have only delta lobes.
     #[inline(always)]
-    fn frame(&self) -> Frame8 {
+    pub fn polished(round: Ggx8) -> Self {
+        Self { round, along: round.alpha, axes: Lanes::ZERO }
+    }
+
+    /// Both α, and 1 for the normal.
+    #[inline(always)]
+    pub fn squash(&self) -> Vec3x8 {
+        Vec3x8::new(self.along, self.round.alpha, splat(1.0))
+    }
+
+    #[inline(always)]
+    pub fn frame(&self) -> Frame8 {
         Frame8 { x: self.axes[0], y: self.axes[1], z: self.round.normal }
     }
 }
@@ -199,14 +211,14 @@ impl Facets for Brushed8 {
     #[inline(always)]
     fn masking(&self, direction: Vec3x8) -> f32x8 {
         let local = self.frame().to_local(direction);
-        let stretched = length(local * Vec3x8::new(self.along, self.round.alpha, splat(1.0)));
+        let stretched = length(local * self.squash());
         local.z.abs() * 2.0 / (local.z.abs() + stretched).fast_max(splat(1e-20))
     }
 
     #[inline(always)]
     fn visible(&self, facet: Vec3x8) -> f32x8 {
         let (Ggx8 { to_viewer, view, alpha, .. }, local) = (self.round, self.frame().to_local(facet));
-        let spread = (local / Vec3x8::new(self.along, alpha, splat(1.0))).mag_sq();
+        let spread = (local / self.squash()).mag_sq();
         local.z.gt(0.0).keep(self.masking(to_viewer) / (spread * spread * self.along * alpha * view * PI))
     }
 

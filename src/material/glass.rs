@@ -1,9 +1,10 @@
 //! Smooth and rough glass, solid or thin.
 
 use super::bsdf::parts_of_evaluate;
-use super::energy::{dielectric_albedos, mirror_albedo};
-use super::ggx::{CLEAR, Facets, Ggx8, POLISHED, fresnel};
-use super::{Branch8, Evaluation8, Material, Medium, Prepared};
+use super::energy::{rough_dielectric_albedos, rough_mirror_albedo};
+use super::ggx::{CLEAR, Facets, fresnel};
+use super::microfacets::{Microfacets8, Rough8};
+use super::{Branch8, Evaluation8, Material, Medium, Microfacets, Prepared};
 use crate::math::{Surface8, Vec3, dot};
 use crate::params::rule::{fraction, not_negative, positive};
 use crate::sampling::derive;
@@ -25,6 +26,13 @@ crate::element! {
         pub thin: bool = false,
         /// Makes up for light that bounces between facets. Without it, rough surfaces darken, as Mitsuba's and pbrt's do.
         pub multiple_scattering: bool = true,
+        /// Multiplies the light that the surface reflects.
+        pub reflection: Paint = 1.0.into() => fraction,
+        /// In place of `roughness`: facets that may be Beckmann's, brushed or textured.
+        pub microfacets: Option<Microfacets> = None,
+        /// Makes `ior` the index behind the surface over that in front of it, whatever lies around. The surface then
+        /// bounds no solid, and nothing is absorbed. Scenes that model each boundary of a glass of water need this.
+        pub relative: bool = false,
     }
 }
 
@@ -32,8 +40,9 @@ crate::lanes! {
     /// Eight [`Glass`] materials.
     pub struct Glass8 {
         tint: Paint8,
+        reflection: Paint8,
         ior: f32x8,
-        roughness: f32x8,
+        facets: Microfacets8,
         thin: Mask8,
         compensated: Mask8,
         lobes: Prepared<Lobes8>,
@@ -42,7 +51,7 @@ crate::lanes! {
 
 crate::lanes! {
     struct Lobes8 {
-        ggx: Ggx8,
+        facets: Rough8,
         /// The near index over the far one.
         ratio: f32x8,
         /// Where the reflection is a smooth lobe, and where the transmission is one too.
@@ -70,15 +79,24 @@ impl Material for Glass {
         Glass8 {
             tint: self.tint.wide(textures),
             ior: splat(self.ior),
-            roughness: splat(self.roughness),
+            reflection: self.reflection.wide(textures),
+            facets: Microfacets::wide(self.microfacets.as_ref(), self.roughness, textures),
             thin: Mask8::splat(self.thin),
             compensated: Mask8::splat(self.multiple_scattering),
             lobes: Prepared::ZERO,
         }
     }
 
+    fn reads_mapping(&self) -> bool {
+        Microfacets::are_brushed(self.microfacets.as_ref())
+    }
+
+    fn relative_ior(&self) -> Option<f32> {
+        (self.relative && !self.thin).then_some(self.ior)
+    }
+
     fn medium(&self) -> Option<Medium> {
-        (!self.thin).then_some(Medium { ior: self.ior, absorption: self.absorption })
+        (!self.thin && !self.relative).then_some(Medium { ior: self.ior, absorption: self.absorption })
     }
 
     fn is_pane(&self) -> bool {
@@ -87,31 +105,33 @@ impl Material for Glass {
 
     fn paint(glass: &mut Glass8, surface: &Surface8, textures: &Textures) {
         super::Diffuse::paint(&mut glass.tint, surface, textures);
+        glass.reflection.apply(surface, textures);
+        glass.facets.paint(surface, textures);
     }
 
     #[inline(always)]
     fn prepare(glass: &mut Glass8, surface: &Surface8) {
-        let (ggx, outer) = (Ggx8::new(surface, glass.roughness), surface.outer_ior);
+        let (facets, outer) = (glass.facets.prepare(surface), surface.outer_ior);
         let ratio = (glass.thin | surface.outside()).select(outer / glass.ior, glass.ior / outer);
         // Between equal indices facets bend nothing.
-        let rough = glass.roughness.ge(POLISHED) & (glass.ior - outer).abs().gt(1e-3);
-        let (frosted, mut albedo) = (rough & !(glass.thin & glass.roughness.le(CLEAR)), splat(1.0));
+        let rough = glass.facets.is_rough() & (glass.ior - outer).abs().gt(1e-3);
+        let (frosted, mut albedo) = (rough & !(glass.thin & glass.facets.alpha().le(CLEAR * CLEAR)), splat(1.0));
         let compensated = rough & glass.compensated & surface.live;
         if (compensated & !glass.thin).any() {
-            albedo = dielectric_albedos(&ggx, ratio, compensated & !glass.thin)[1];
+            albedo = rough_dielectric_albedos(&facets, facets.round().view, ratio, compensated & !glass.thin)[1];
         }
         if (compensated & glass.thin).any() {
-            albedo = (compensated & glass.thin).select(mirror_albedo(&ggx), albedo);
+            albedo = (compensated & glass.thin).select(rough_mirror_albedo(&facets), albedo);
         }
-        glass.lobes.0 = Lobes8 { ggx, ratio, blurs: [rough, frosted], gain: splat(1.0) / albedo };
+        glass.lobes.0.assign(&Lobes8 { facets, ratio, blurs: [rough, frosted], gain: splat(1.0) / albedo });
     }
 
     fn albedo(glass: &Glass8, _: &Surface8) -> Vec3x8 {
-        let Lobes8 { ggx, blurs: [rough, frosted], .. } = glass.lobes.0;
+        let Lobes8 { ref facets, blurs: [rough, frosted], .. } = glass.lobes.0;
         if rough.none() {
             return Vec3x8::zero();
         }
-        rough.keep(Vec3x8::broadcast(frosted.select(splat(1.0), glass.reflectance(ggx.view))))
+        rough.keep(Vec3x8::broadcast(frosted.select(splat(1.0), glass.reflectance(facets.round().view))))
     }
 
     fn unlit(_: &Glass8, _: &Surface8, _: Vec3x8) -> Vec3x8 {
@@ -120,17 +140,18 @@ impl Material for Glass {
 
     #[inline(always)]
     fn evaluate(glass: &Glass8, _: &Surface8, direction: Vec3x8) -> Evaluation8 {
-        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], gain } = glass.lobes.0;
+        let Lobes8 { ref facets, ratio, blurs: [rough, frosted], gain } = glass.lobes.0;
         if rough.none() {
             return Evaluation8::ZERO;
         }
-        let light = dot(ggx.normal, direction);
-        let through = light.lt(0.0) & frosted;
-        let (cosine, pdf) = through.select(ggx.transmission(direction, ratio, glass.thin), ggx.reflection(direction));
+        let (ggx, through) = (facets.round(), dot(facets.round().normal, direction).lt(0.0) & frosted);
+        let (cosine, pdf) =
+            through.select(facets.transmission(direction, ratio, glass.thin), facets.reflection(direction));
         // A clear pane reflects exactly what its sharp transmission leaves, if it is to lose nothing.
         let reflected = glass.reflectance((glass.compensated & !frosted).select(ggx.view, cosine.abs()));
         let share = pdf * through.select(splat(1.0) - reflected, reflected);
-        let value = through.select(glass.tint.color, Vec3x8::one()) * (share * ggx.g1(light) * gain);
+        let value =
+            through.select(glass.tint.color, glass.reflection.color) * (share * facets.masking(direction) * gain);
         rough.keep(Evaluation8 { value, pdf: frosted.select(share, pdf) })
     }
 
@@ -138,21 +159,21 @@ impl Material for Glass {
 
     #[inline(always)]
     fn sample(glass: &Glass8, _: &Surface8, random: Vec2x8) -> Vec3x8 {
-        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
-        let facet = ggx.sample(random);
+        let Lobes8 { ref facets, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
+        let (ggx, facet) = (facets.round(), facets.sample(random));
         let through = frosted & derive(random).ge(glass.reflectance(dot(facet, ggx.to_viewer)));
         rough.keep(ggx.scatter(facet, through, ratio, glass.thin))
     }
 
     fn branches(glass: &Glass8, _: &Surface8, _: impl Fn() -> Vec2x8) -> Option<[Branch8; 2]> {
-        let Lobes8 { ref ggx, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
+        let Lobes8 { ref facets, ratio, blurs: [rough, frosted], .. } = glass.lobes.0;
         if frosted.all() {
             return None;
         }
-        let reflected = glass.reflectance(ggx.view);
+        let (ggx, reflected) = (facets.round(), glass.reflectance(facets.round().view));
         let mirrored = ggx.bounce(ggx.normal, Mask8::NONE, ratio);
         Some([
-            Branch8 { direction: mirrored, weight: (!rough).keep(Vec3x8::broadcast(reflected)) },
+            Branch8 { direction: mirrored, weight: (!rough).keep(glass.reflection.color * reflected) },
             Branch8 {
                 direction: ggx.sharp_transmission(ratio, glass.thin),
                 weight: (!frosted).keep(glass.tint.color * (splat(1.0) - reflected)),

@@ -11,6 +11,8 @@ crate::element! {
         pub texture: Option<TextureRef> = None,
         /// Scales the first two channels. Maps whose green points up the image need `[1, -1]`.
         pub strength: Vec2 = Vec2::one(),
+        /// Lays the second channel along the normal × the way that u grows, whichever way v does.
+        pub right_handed: bool = false,
     }
 }
 

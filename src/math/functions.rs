@@ -9,7 +9,7 @@ use crate::simd::{Compare, clamp, f32x8, i32x8, splat};
 /// Evaluates a polynomial, highest power first. Its even and its odd terms are summed side by side, since shading waits
 /// on long chains of dependent instructions.
 #[inline(always)]
-fn polynomial<const N: usize>(x: f32x8, coefficients: [f32; N]) -> f32x8 {
+pub(crate) fn polynomial<const N: usize>(x: f32x8, coefficients: [f32; N]) -> f32x8 {
     let (square, mut sums) = (x * x, [splat(coefficients[0]), splat(coefficients[1])]);
     for term in 2..N {
         sums[term % 2] = sums[term % 2].mul_add(square, splat(coefficients[term]));

@@ -8,6 +8,7 @@ mod transform;
 mod vector;
 
 pub use aabb::Aabb;
+pub(crate) use functions::polynomial;
 pub use functions::{exp, exp2, log2, mix, pow, sin_cos_turns};
 pub use ray::{Hit8, Ray8};
 pub use surface::{Arrival8, Surface8};

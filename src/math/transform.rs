@@ -47,6 +47,12 @@ impl Transform {
         Self::from_axes([0, 1, 2].map(column), column(3))
     }
 
+    /// Undoes [`from_rows`](Self::from_rows).
+    pub fn rows(&self) -> [[f32; 4]; 3] {
+        let [x, y, z] = self.linear.cols;
+        [0, 1, 2].map(|row| [x[row], y[row], z[row], self.translation[row]])
+    }
+
     /// A move by `offset`.
     pub fn translation(offset: impl Into<Vec3>) -> Self {
         Self { translation: offset.into(), ..Self::IDENTITY }

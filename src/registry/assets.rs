@@ -20,6 +20,13 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
+impl Reading {
+    fn take(path: &Path) -> (Self, Result<Vec<u8>>) {
+        let (stamp, bytes) = (stamp(path), files::read(path));
+        (Self { stamp, digest: bytes.as_deref().ok().map(XxHash3_128::oneshot) }, bytes)
+    }
+}
+
 impl Loaded {
     /// Whether an input has been saved since it was read.
     pub fn has_changed(&self) -> bool {
@@ -38,13 +45,38 @@ impl Loaded {
 impl Loading<'_> {
     /// Reads a file and records it as an input, which output never replaces, `--watch` watches and fingerprints cover.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        let (reading, bytes) = Reading::take(path);
+        self.record(path, reading).and(bytes)
+    }
+
+    fn record(&mut self, path: &Path, reading: Reading) -> Result<()> {
         self.loaded.inputs.push(path.to_owned());
-        let (stamp, bytes) = (stamp(path), files::read(path));
-        let digest = bytes.as_deref().ok().map(XxHash3_128::oneshot);
-        if self.loaded.readings.entry(path.to_owned()).or_insert(Reading { stamp, digest }).digest != digest {
+        let digest = reading.digest;
+        if self.loaded.readings.entry(path.to_owned()).or_insert(reading).digest != digest {
             return Err(Error::new("the file was saved while the scene was loading").help("try again").in_file(path));
         }
-        bytes
+        Ok(())
+    }
+
+    /// As [`read`](Self::read) for several files, on all threads. Each one's bytes are kept only while `work` runs.
+    pub(crate) fn read_each<J: Sync, T: Send>(
+        &mut self,
+        files: &[(PathBuf, J)],
+        work: impl Fn(&J, &[u8]) -> T + Sync,
+    ) -> Vec<Result<T>> {
+        let one = |(path, job): &(PathBuf, J)| {
+            let (reading, bytes) = Reading::take(path);
+            (reading, bytes.map(|bytes| work(job, &bytes)))
+        };
+        let done: Vec<_> = files.par_iter().with_max_len(1).map(one).collect();
+        files.iter().zip(done).map(|((path, _), (reading, outcome))| self.record(path, reading).and(outcome)).collect()
+    }
+
+    /// Decodes images on all threads, so that [`image`](Self::image) has them at hand. It reports any errors.
+    pub(crate) fn preload_images(&mut self, mut paths: Vec<PathBuf>) {
+        paths.sort_unstable();
+        paths.dedup();
+        self.images(&paths, |loading, path| loading.read(path));
     }
 
     /// Records that `scene` names an asset, which may never be read.

@@ -15,7 +15,9 @@ impl Registry {
             return Err(Error::new("the file is empty").in_file(path));
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let named = self.formats().find(|format| format.extensions().contains(&extension.as_str()));
+        let named = self
+            .formats()
+            .find(|format| format.extensions().contains(&extension.as_str()) && !format.declines(path, bytes));
         let by_content = |length: usize| {
             let head = Source::decode(path, &bytes[..bytes.len().min(length)]);
             self.formats().find(|format| format.recognizes(&head.text))

@@ -1,6 +1,6 @@
 //! The registry, its formats and a load in progress, each of which holds or is handed another.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -82,6 +82,12 @@ pub trait Format: Send + Sync + 'static {
         false
     }
 
+    /// Whether a file with one of its extensions belongs to another format that has the same.
+    fn declines(&self, path: &Path, bytes: &[u8]) -> bool {
+        let _ = (path, bytes);
+        false
+    }
+
     /// Whether its files are models, which `raypack batch` pictures when it finds them in a folder. A format whose
     /// extension other files have too should say no.
     fn holds_models(&self) -> bool {
@@ -100,6 +106,8 @@ pub trait Format: Send + Sync + 'static {
 pub struct LoadOptions {
     /// For formats with several sets of conventions: the set to use, in place of the one that the file suggests.
     pub rules: Option<String>,
+    /// Values for a scene's parameters, such as Mitsuba's `$name`.
+    pub defines: BTreeMap<String, String>,
     /// The caller will add light of its own, so a bare model gets none, and no exposure.
     pub lit: bool,
     /// The picture's size, if the caller will override it, so that an automatic camera can frame for it.
@@ -144,6 +152,10 @@ pub struct Loaded {
     pub default_lens: Option<crate::camera::Lens>,
     /// Whether the format heeded [`LoadOptions::rules`].
     pub used_rules: bool,
+    /// The names of the parameters that the scene reads: see [`LoadOptions::defines`].
+    pub defines: BTreeSet<String>,
+    /// Whether only its first camera is rendered, unless another is asked for.
+    pub has_main_camera: bool,
     /// Where the world's origin is in the file's own coordinates. It is moved to a scene that is far from zero for its
     /// size: see [`to_world`](Self::to_world) and [`to_file`](Self::to_file).
     pub origin: Vec3,

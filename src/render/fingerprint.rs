@@ -135,6 +135,7 @@ impl Renderer<'_> {
             seed,
             max_depth,
             filter,
+            filter_scale,
             antialias,
             pixel_grid,
             background,
@@ -170,6 +171,7 @@ impl Renderer<'_> {
         print.set_unless("seed", *seed, 0);
         print.set_unless("max_depth", *max_depth, 12);
         print.set_unless("filter", filter.name(), "box");
+        print.set_unless("filter_scale", *filter_scale, 1.0);
         print.set_unless("antialias", *antialias, true);
         print.set_unless("pixel_grid", pixel_grid.name(), "centers");
         print.set_unless("background", Fingerprint::list(background.color.as_slice()).as_str(), "0,0,0");

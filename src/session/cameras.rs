@@ -19,7 +19,7 @@ fn select(scene: &Scene, path: &Path, overrides: &Overrides) -> Result<Vec<View>
             .help("add an entity with a `perspective` component")
             .in_file(path));
     }
-    let mut chosen: Vec<_> = all.iter().collect();
+    let mut chosen: Vec<_> = all.iter().take(if scene.loaded.has_main_camera { 1 } else { all.len() }).collect();
     if let Some(name) = overrides.camera.as_deref().map(str::trim) {
         let image = |view: &View| view.settings.output.as_deref().map(last_part).map(Path::new).map(Path::to_owned);
         type Test<'a> = &'a dyn Fn(usize, &View) -> bool;

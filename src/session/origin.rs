@@ -58,6 +58,7 @@ impl Origin {
     pub fn at<'a>(&self, request: &'a Request, scene: &'a Scene, frame: u32) -> Moment<'a> {
         let mut print = self.files.clone();
         print.set_some("rules", request.rules.as_ref());
+        print.set_some("defines", (!request.defines.is_empty()).then(|| serde_json::json!(request.defines)));
         print.set_unless("frame", frame, 0);
         print.set_some("turntable", request.turntable);
         print.set_some("views", request.views);

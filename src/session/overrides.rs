@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::orbit::{handedness, orbiting};
 use crate::Scene;
-use crate::camera::{Perspective, Zoomed};
+use crate::camera::{Perspective, Window};
 use crate::diagnostic::{Error, Result};
 use crate::engine::stage::{BuiltIn, upright};
 use crate::flat::View;
 use crate::image::ToneMap;
-use crate::math::{Transform, Vec3};
+use crate::math::{Transform, Vec2, Vec3};
 use crate::params::Choice;
 use crate::params::rule::{direction, fraction, not_negative, opening_angle, positive, require};
 use crate::registry::Loaded;
@@ -159,7 +159,8 @@ impl Overrides {
             view.camera = Arc::new(Perspective::new(fov));
         }
         if let Some(factor) = self.zoom {
-            view.camera = Arc::new(Zoomed { camera: view.camera.clone(), factor });
+            view.camera =
+                Window { scale: Vec2::broadcast(1.0 / factor), ..Window::default() }.onto(view.camera.clone());
         }
         Ok(())
     }
@@ -207,7 +208,8 @@ impl Overrides {
         settings.integrator = self.integrator.unwrap_or(settings.integrator);
         settings.max_depth = self.max_depth.unwrap_or(settings.max_depth);
         settings.seed = self.seed.unwrap_or(settings.seed);
-        settings.filter = self.filter.unwrap_or(settings.filter);
+        (settings.filter, settings.filter_scale) =
+            self.filter.map_or((settings.filter, settings.filter_scale), |own| (own, 1.0));
         settings.clamp_indirect = self.clamp.or(settings.clamp_indirect);
         settings.display.exposure = self.exposure.unwrap_or(settings.display.exposure);
         settings.display.tonemap = self.tonemap.unwrap_or(settings.display.tonemap);

@@ -1,5 +1,6 @@
 //! What is to be rendered, and where it goes.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,6 +23,8 @@ pub struct Request {
     pub output: Option<PathBuf>,
     /// For a text scene: the conventions to follow.
     pub rules: Option<String>,
+    /// Values for a Mitsuba scene's `$` parameters.
+    pub defines: BTreeMap<String, String>,
     /// Changes to the cameras and their settings.
     pub overrides: Overrides,
     /// The crop, the AOVs and the schedule.
@@ -94,6 +97,7 @@ impl Request {
             Playback { animation: self.animation.clone(), fps: self.fps.unwrap_or(default.fps), in_parts: is_named };
         LoadOptions {
             rules: self.rules.clone(),
+            defines: self.defines.clone(),
             variant: self.variant.clone(),
             playback: plays.then_some(playback),
             ..LoadOptions::default()

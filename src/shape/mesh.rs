@@ -157,6 +157,25 @@ impl Mesh {
         if self.origin() == Vec3::zero() { *transform } else { *transform * Transform::translation(self.origin()) }
     }
 
+    /// With each triangle's corners the other way round. Attributes that shared their indices still do.
+    pub(super) fn rewound(mut self) -> Self {
+        let Parts { positions, normals, uvs, tangents, colors, attributes, .. } = Arc::make_mut(&mut self.0);
+        let own = attributes.values_mut().map(|values| match values {
+            VertexValues::Numbers(own) => &mut own.indices,
+            VertexValues::Vectors(own) => &mut own.indices,
+        });
+        let vectors =
+            [Some(positions), normals.as_mut(), colors.as_mut()].into_iter().flatten().map(|own| &mut own.indices);
+        let others = uvs.iter_mut().map(|own| &mut own.indices).chain(tangents.iter_mut().map(|own| &mut own.indices));
+        let mut done = Vec::<[Arc<Vec<[u32; 3]>>; 2]>::new();
+        for indices in vectors.chain(others).chain(own) {
+            let known = done.iter().find(|pair| Arc::ptr_eq(&pair[0], indices)).map(|pair| pair[1].clone());
+            let turned = known.unwrap_or_else(|| Arc::new(indices.iter().map(|&[a, b, c]| [a, c, b]).collect()));
+            done.push([std::mem::replace(indices, turned.clone()), turned]);
+        }
+        self
+    }
+
     /// Drops the colours.
     pub(crate) fn uncolored(mut self) -> Self {
         Arc::make_mut(&mut self.0).colors = None;

@@ -2,18 +2,27 @@
 
 mod attribute;
 mod cylinder;
+mod disk;
+mod dome;
 mod globe;
 mod mesh;
 mod plane;
+mod reshaping;
+mod revolved;
 mod solids;
 mod sphere;
+mod subdivision;
+mod tube;
 
 pub(crate) use attribute::check_indices;
 pub use attribute::{Attribute, VertexValues};
 pub use cylinder::Cylinder;
+pub use disk::Disk;
+pub use dome::Dome;
 pub use mesh::Mesh;
 pub use plane::Plane;
 pub use sphere::Sphere;
+pub use tube::Tube;
 
 use crate::math::{Aabb, Ray8, Transform, Vec3};
 use crate::params::Element;
@@ -25,6 +34,10 @@ use crate::simd::{Lanes, Mask8, Vec2x8, Vec3x8, f32x8};
 pub trait Shape: Element + PartialEq {
     /// Eight of these shapes, field by field.
     type Wide: Lanes;
+
+    /// Whether it is open, with a front and a back. It then emits as a mesh does, from its front, and is sampled by
+    /// [`spread_point`](Self::spread_point).
+    const IS_SHEET: bool = false;
 
     /// This shape in all eight lanes.
     fn wide(&self) -> Self::Wide;
@@ -62,6 +75,12 @@ pub trait Shape: Element + PartialEq {
     fn volume(&self) -> f32 {
         let size = self.bounds().map_or(Vec3::broadcast(f32::INFINITY), |bounds| bounds.size());
         size.x * size.y * size.z * std::f32::consts::FRAC_PI_6
+    }
+
+    /// For a sheet: points that are spread evenly over it, and its area.
+    fn spread_point(shapes: &Self::Wide, random: Vec2x8) -> Option<(Vec3x8, f32x8)> {
+        let _ = (shapes, random);
+        None
     }
 
     /// The centre and radius of a ball around the shape. An emitting shape is sampled through it.

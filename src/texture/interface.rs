@@ -41,15 +41,19 @@ pub trait Texture: std::any::Any + std::fmt::Debug + Send + Sync {
     /// For bump maps: the direction and rate at which the mean of the channels grows through space.
     /// By default it is measured by stepping `position` and `local` along each axis.
     fn gradient(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {
-        const STEP: f32 = 1e-3;
-        let height = |step: Vec3| {
-            let moved =
-                Surface8 { position: surface.position + splat3(step), local: surface.local + splat3(step), ..*surface };
-            dot(self.color(&moved, on), Vec3x8::broadcast(splat(1.0 / (3.0 * STEP))))
-        };
-        let [x, y, z] = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()].map(|axis| height(axis * STEP));
-        Vec3x8::new(x, y, z) - Vec3x8::broadcast(height(Vec3::zero()))
+        stepped_gradient(self, surface, on)
     }
+}
+
+pub(super) fn stepped_gradient(texture: &(impl Texture + ?Sized), surface: &Surface8, on: Mask8) -> Vec3x8 {
+    const STEP: f32 = 1e-3;
+    let height = |step: Vec3| {
+        let moved =
+            Surface8 { position: surface.position + splat3(step), local: surface.local + splat3(step), ..*surface };
+        dot(texture.color(&moved, on), Vec3x8::broadcast(splat(1.0 / (3.0 * STEP))))
+    };
+    let [x, y, z] = [Vec3::unit_x(), Vec3::unit_y(), Vec3::unit_z()].map(|axis| height(axis * STEP));
+    Vec3x8::new(x, y, z) - Vec3x8::broadcast(height(Vec3::zero()))
 }
 
 /// What a texture is read for.

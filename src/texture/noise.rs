@@ -43,6 +43,16 @@ const GRADIENTS: [[[f32; 8]; 2]; 3] = [
 
 /// Smooth noise from about -1 to 1, which is 0 at every point with whole coordinates.
 pub fn perlin(point: Vec3x8) -> f32x8 {
+    gradient_noise(point, &GRADIENTS, |[x, y, z]| shuffle(x + shuffle(y + shuffle(z))))
+}
+
+/// `hash` picks one of the `gradients` for a corner of a cell.
+#[inline(always)]
+pub(super) fn gradient_noise(
+    point: Vec3x8,
+    gradients: &[[[f32; 8]; 2]; 3],
+    hash: impl Fn([i32x8; 3]) -> i32x8,
+) -> f32x8 {
     // For each axis and both sides of the cell: its number, the offset from it, and its weight.
     let [x, y, z] = to_axes(point).map(|at| {
         let (cell, offset) = (at.floor().fast_trunc_int(), at - at.floor());
@@ -51,10 +61,9 @@ pub fn perlin(point: Vec3x8) -> f32x8 {
     });
     let mut sum = splat(0.0);
     for (z, y) in z.iter().flat_map(|z| y.iter().map(move |y| (z, y))) {
-        let row = shuffle(y.0 + shuffle(z.0));
         for x in &x {
-            let index = cast(shuffle(x.0 + row));
-            let part = |axis: usize| pick(GRADIENTS[axis].map(f32x8::new), index);
+            let index = cast(hash([x.0, y.0, z.0]));
+            let part = |axis: usize| pick(gradients[axis].map(f32x8::new), index);
             sum = part(0).mul_add(x.1, part(1).mul_add(y.1, part(2) * z.1)).mul_add(x.2 * y.2 * z.2, sum);
         }
     }

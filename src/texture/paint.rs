@@ -153,6 +153,12 @@ impl Paint8 {
         other.apply(surface, textures);
     }
 
+    /// The lanes that have a texture.
+    #[inline(always)]
+    pub fn is_textured(&self) -> Mask8 {
+        !self.texture.equals(u32x8::splat(0))
+    }
+
     /// Each texture that the lanes in `on` use, with its lanes.
     #[inline(always)]
     pub fn textures<'a>(
@@ -160,8 +166,9 @@ impl Paint8 {
         on: Mask8,
         textures: &'a Textures,
     ) -> impl Iterator<Item = (&'a dyn Texture, Mask8)> + use<'a> {
-        let textured = on & !self.texture.equals(u32x8::splat(0));
-        textured.groups(self.texture).map(|(number, lanes)| (&*textures.list[number as usize - 1], lanes))
+        (on & self.is_textured())
+            .groups(self.texture)
+            .map(|(number, lanes)| (&*textures.list[number as usize - 1], lanes))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Camera rays, and the background behind them.
 
 use crate::flat::View;
-use crate::math::{Ray8, Surface8, log2, normalize, sin_cos_turns, splat3};
+use crate::math::{Ray8, Surface8, length, log2, normalize, sin_cos_turns, splat3};
 use crate::sampling::Sampler8;
 use crate::settings::{PixelFilter, PixelGrid, RenderSettings};
 use crate::simd::{Compare, Lanes, Vec2x8, Vec3x8, f32x8, splat, to_float, u32x8};
@@ -69,7 +69,7 @@ impl CameraRays {
             let sampler = Sampler8::new(settings.seed, y << 16_u32 | x, u32x8::splat(sample));
             let mut point = Vec2x8::new(to_float(x), to_float(y));
             if jitters {
-                point += jitter(settings.filter, sampler.pair(PIXEL));
+                point += jitter(settings.filter, sampler.pair(PIXEL)) * splat(settings.filter_scale);
             }
             self.film.push(Vec2x8::new(
                 (point.x * 2.0 - middle[0]) * scale[0],
@@ -85,6 +85,9 @@ impl CameraRays {
             let (rays, sampler) = (&mut self.rays[index], &self.samplers[index]);
             if random && view.lens.aperture > 0.0 {
                 rays.assign(&view.lens.blur(rays, sampler.pair(LENS)));
+            }
+            if let Some(clipping) = &view.clipping {
+                rays.t_max = clipping.apply(rays) * length(to_world.vector(rays.direction));
             }
             rays.origin = to_world.vector(rays.origin) + splat3(view.transform.translation);
             rays.direction = normalize(to_world.vector(rays.direction));

@@ -1,7 +1,7 @@
 //! From a packet of hits to the points, BSDFs and media there, and to the rays that leave them.
 
 use super::bsdf::Dispatch;
-use super::{Bsdf8, Transport, emitters, surface_maps};
+use super::{Bsdf8, Transport, emitters, stand_ins, surface_maps};
 use crate::flat::FlatScene;
 use crate::geometry::Plane8;
 use crate::light::Incident8;
@@ -46,6 +46,8 @@ pub struct Interaction8<'a> {
     sides: [Interior8; 2],
     /// The index on the far side over that on the viewer's, unless it is 1 in every lane.
     eta: Option<f32x8>,
+    /// The materials' own [ratios of indices](crate::material::Material::relative_ior), or 0, in scenes that have any.
+    relative_iors: Option<f32x8>,
     /// Whether to hide the facets of smooth meshes.
     mends: bool,
     /// Whether the shading normal decides on which side a ray starts. If not, a ray that it sends into its own face
@@ -74,6 +76,7 @@ impl<'a> Shader<'a> {
             materials: Dispatch::new(scene),
             sides: Lanes::ZERO,
             eta: None,
+            relative_iors: None,
             mends,
             leaves_by_shading: mends || settings.ray_offset > 0.0,
         };
@@ -120,13 +123,24 @@ impl<'a> Shader<'a> {
         }
         self.last_hits = [hits.primitive, hits.instance];
         self.last_planes = scene.geometry.describe(rays, hits, self.maps, &mut own.surface);
-        let materials = scene.geometry.objects.field(own.surface.object, |object| object.material);
+        let mut materials = scene.geometry.objects.field(own.surface.object, |object| object.material);
+        if scene.materials.backs.is_used() {
+            stand_ins::turn_to_backs(scene, &mut materials, &own.surface);
+            // The next packet may see the same triangles from their other side.
+            self.last_planes = None;
+        }
         if self.maps {
             (own.surface.arrival, own.surface.unmapped_normal) = (arrival(), own.surface.normal);
         }
         let mut tilted = Mask8::NONE;
         if scene.materials.tilt_normals() {
             tilted = surface_maps::tilt_normals(scene, materials, &mut own.surface);
+        }
+        if scene.materials.blends.is_used() {
+            tilted |= stand_ins::pick_from_blends(scene, &mut materials, &mut own.surface);
+        }
+        if scene.materials.relative_iors.is_used() {
+            own.relative_iors = Some(scene.materials.relative_iors.gather(materials));
         }
         if own.mends {
             own.mend_normals(materials, tilted);
@@ -146,6 +160,7 @@ impl Interaction8<'_> {
         if self.scene.solids.are_physical || self.scene.materials.panes.is_used() {
             is_clear = self.is_on_pane() | Mask8::splat(self.scene.solids.are_physical) & !self.is_hollow();
         }
+        is_clear |= self.relative_iors.map_or(Mask8::NONE, |iors| iors.gt(0.0));
         if (lanes | is_clear).any() {
             surface_maps::keep_reflections_above(&mut self.surface, lanes | is_clear, is_clear);
         }
@@ -157,6 +172,11 @@ impl Interaction8<'_> {
         (self.surface.outer_ior, self.eta) = (splat(ambient_ior), None);
         if let Some(within) = within {
             self.find_sides_within(within, ambient_ior);
+        }
+        if let Some(iors) = self.relative_iors.filter(|iors| iors.gt(0.0).any()) {
+            let eta = self.surface.outside().select(iors, splat(1.0) / iors);
+            self.eta = Some(iors.gt(0.0).select(eta, self.eta.unwrap_or(splat(1.0))));
+            self.surface.outer_ior.assign_where(iors.gt(0.0), &splat(1.0));
         }
     }
 

@@ -11,6 +11,7 @@ mod interaction;
 mod light_sampler;
 mod media;
 mod shadows;
+mod stand_ins;
 mod surface_maps;
 mod survey;
 mod tracer;

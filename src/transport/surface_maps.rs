@@ -1,7 +1,7 @@
 //! Normal maps, bump maps and cutouts, which work with any type of material.
 
 use crate::flat::{Cutout8, FlatScene, Materials};
-use crate::math::{Surface8, Transform8, dot, normalize, reflect, unit_or};
+use crate::math::{Surface8, Transform8, cross, dot, normalize, reflect, unit_or};
 use crate::simd::{Compare, Lanes, Mask8, Vec3x8, clamp, f32x8, splat, u32x8};
 use crate::texture::{Texture, Textures};
 
@@ -50,12 +50,13 @@ pub(super) fn tilt_normals(scene: &FlatScene, materials: u32x8, surface: &mut Su
     let Materials { normal_maps, bump_maps, .. } = &scene.materials;
     let mut tilted = Mask8::NONE;
     if normal_maps.is_used() {
-        let maps = normal_maps.gather(materials);
+        let (maps, right_handed) = normal_maps.gather(materials);
         for (texture, lanes) in maps.textures(surface.live, &scene.textures) {
             tilted |= lanes;
             let (normal, stored) =
                 (surface.normal, (texture.color(surface, lanes) * splat(2.0) - Vec3x8::one()) * maps.color);
             let [x, y] = surface.tangents.map(|tangent| unit_or(tangential(tangent, normal), Vec3x8::ZERO));
+            let y = right_handed.select(cross(normal, x), y);
             surface.normal = lanes.select(unit_or(x * stored.x + y * stored.y + normal * stored.z, normal), normal);
         }
     }

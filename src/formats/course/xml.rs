@@ -3,7 +3,7 @@
 //! A general parser checks, and may copy, every character of a number list that is megabytes long. So it is given an
 //! outline of the file without those lists, which are later read where they lie.
 
-use roxmltree::{Document, TextPos};
+use roxmltree::Document;
 
 use super::tree::Tree;
 use crate::diagnostic::{Error, Result, Span};
@@ -48,17 +48,12 @@ impl<'a> Outline<'a> {
     }
 
     fn error(&self, error: &roxmltree::Error) -> Error {
-        use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-        if matches!(error, NoRootNode | UnclosedRootNode | UnexpectedEndOfStream) {
-            let end = self.file.trim_end().len();
-            return Error::at(end..end, "expected more XML up to `</Scene>`, but the file ends here");
-        }
-        let TextPos { row, col } = error.pos();
-        let line: usize = self.text.split_inclusive('\n').take(row as usize - 1).map(str::len).sum();
-        let at = line + self.text[line..].chars().take(col as usize - 1).map(char::len_utf8).sum::<usize>();
-        // The parser's own position counts in the outline.
-        let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-        Error::at(self.in_file(at..at), format!("this is not well-formed XML: {cause}"))
+        let error = crate::formats::xml::error(&self.text, error, "</Scene>");
+        let at = error.span().map_or(0, |span| span.start);
+        // What is cut off may end in a list that the outline lacks.
+        let place =
+            if at == self.text.trim_end().len() { self.file.trim_end().len() } else { self.in_file(at..at).start };
+        error.moved_by(place.wrapping_sub(at))
     }
 
     fn add(&self, element: roxmltree::Node, tree: &mut Tree) -> Result<()> {

@@ -8,11 +8,11 @@ use super::numbers::finite;
 use crate::diagnostic::{Error, Result, Source, Span, printable};
 use crate::image::Image;
 use crate::material::{BumpMap, NormalMap};
-use crate::math::{Surface8, Vec2, Vec3, dot, splat3};
+use crate::math::{Vec2, Vec3};
 use crate::registry::Loading;
 use crate::shape::Mesh;
-use crate::simd::{Compare, LANE_NUMBERS, Mask8, Vec3x8, f32x8, u32x8};
-use crate::texture::{ImageTexture, Space, Texture, TextureRef};
+use crate::simd::{Compare, LANE_NUMBERS, Vec3x8, u32x8};
+use crate::texture::{Grey, ImageTexture, Space, TextureRef};
 
 /// How many texels' widths a bump map's white is above its black.
 const BUMP_TEXELS: f32 = 4.0;
@@ -71,7 +71,11 @@ pub(super) fn add_relief(
     mesh: &Mesh,
 ) -> Result<()> {
     if is_normals {
-        entity.add(NormalMap { texture: Some(Arc::new(image)), strength: Vec2::new(strength, -strength) });
+        entity.add(NormalMap {
+            texture: Some(Arc::new(image)),
+            strength: Vec2::new(strength, -strength),
+            ..NormalMap::default()
+        });
     } else {
         let height = finite(strength * BUMP_TEXELS * texel_width(mesh, &image))?;
         entity.add(BumpMap { texture: Some(Arc::new(image)), height, space: Space::Local });
@@ -109,23 +113,5 @@ pub(super) fn grey(image: ImageTexture) -> TextureRef {
 
 /// A weighted sum of an image's colour channels, or else its alpha.
 pub(super) fn channel(image: ImageTexture, weights: Option<Vec3>) -> TextureRef {
-    Arc::new(Channel { image, weights })
-}
-
-/// One value from an image, as both a grey and an alpha.
-#[derive(Debug)]
-struct Channel {
-    image: ImageTexture,
-    weights: Option<Vec3>,
-}
-
-impl Texture for Channel {
-    fn color(&self, surface: &Surface8, on: Mask8) -> Vec3x8 {
-        Vec3x8::broadcast(self.alpha(surface, on))
-    }
-
-    fn alpha(&self, surface: &Surface8, on: Mask8) -> f32x8 {
-        let (color, alpha) = self.image.on(surface, on);
-        self.weights.map_or(alpha, |weights| dot(color, splat3(weights)))
-    }
+    Arc::new(Grey { texture: Some(Arc::new(image)), weights: weights.unwrap_or_default(), alpha: weights.is_none() })
 }

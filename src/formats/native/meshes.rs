@@ -42,6 +42,11 @@ crate::element! {
         attributes: BTreeMap<String, Vec<Vec3>> = BTreeMap::new(),
         /// Works out shading normals if true, and drops any if false.
         smooth: Option<bool> = None,
+        /// Takes it as the cage of a smooth surface, and splits each triangle in four this many times. That keeps no
+        /// texture coordinates, colours or attributes.
+        subdivide: Option<u32> = None,
+        /// Puts its front on the other side.
+        inverted: bool = false,
     }
 }
 
@@ -100,10 +105,12 @@ impl MeshTable {
         let mesh = with(mesh, self.normals, self.normal_triangles, Mesh::with_normals)?;
         let mesh = with(mesh, self.uvs, self.uv_triangles, Mesh::with_uvs)?;
         let mesh = with(mesh, self.colors, self.color_triangles, Mesh::with_colors)?;
-        self.attributes.into_iter().try_fold(mesh, |mesh, (name, values)| {
+        let mesh = self.attributes.into_iter().try_fold(mesh, |mesh, (name, values)| {
             let values = mesh.per_vertex(values);
             mesh.with_attribute(&name, values)
-        })
+        })?;
+        let mesh = self.subdivide.map_or(Ok(mesh.clone()), |levels| mesh.subdivided(levels))?;
+        Ok(if self.inverted { mesh.inverted() } else { mesh })
     }
 }
 

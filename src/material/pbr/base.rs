@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use super::Pbr;
 use crate::material::energy::{dielectric_albedos, mirror_albedo};
 use crate::material::ggx::{CLEAR, Facets, Ggx8, fresnel};
+use crate::material::lobes::stretched;
 use crate::material::{Branch8, Diffuse, Evaluation8, Material, Prepared, optics};
 use crate::math::{Frame8, Surface8, dot, luminance, map3};
 use crate::sampling::cosine_hemisphere;
@@ -87,18 +88,6 @@ crate::lanes! {
         pub ratios: [f32x8; 3],
         pub chances: [f32x8; 3],
     }
-}
-
-/// Whether `random.x` is below `chance`, and the numbers stretched to be uniform again in either case.
-#[inline(always)]
-pub(super) fn decide(random: Vec2x8, chance: f32x8) -> (Mask8, Vec2x8) {
-    let is_below = random.x.lt(chance);
-    (is_below, stretched(random, is_below.select((splat(0.0), chance), (chance, splat(1.0) - chance))))
-}
-
-#[inline(always)]
-fn stretched(random: Vec2x8, (start, width): (f32x8, f32x8)) -> Vec2x8 {
-    Vec2x8::new(clamp((random.x - start) / width, 0.0, 1.0 - f32::EPSILON), random.y)
 }
 
 impl Base8 {

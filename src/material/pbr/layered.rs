@@ -4,14 +4,14 @@
 use std::f32::consts::FRAC_1_PI;
 
 use super::Pbr;
-use super::base::{Base8, decide};
+use super::base::Base8;
 use super::clearcoat::Clearcoat8;
 use super::finish::{Finish8, Finishes8};
 use super::sheen::Sheen8;
 use crate::material::bsdf::parts_of_evaluate;
+use crate::material::lobes::{decide, sample_diffuse};
 use crate::material::{Branch8, Evaluation8, Material, Medium, Prepared};
-use crate::math::{Frame8, Surface8, dot, luminance};
-use crate::sampling::cosine_hemisphere;
+use crate::math::{Surface8, dot, luminance};
 use crate::simd::{Compare, Lanes, Mask8, Vec2x8, Vec3x8, clamp, f32x8, splat};
 use crate::texture::{Paint8, Purpose, Textures};
 
@@ -145,7 +145,7 @@ impl Material for Pbr {
     parts_of_evaluate!();
 
     fn sample(pbr: &Pbr8, _: &Surface8, mut random: Vec2x8) -> Vec3x8 {
-        let behind = |random| Frame8::around(-pbr.base.lobes.0.ggx.normal).to_world(cosine_hemisphere(random));
+        let behind = |random| sample_diffuse(-pbr.base.lobes.0.ggx.normal, random);
         let layers: [&dyn Fn(Vec2x8) -> Vec3x8; 3] =
             [&|random| pbr.coat.sample(random), &|random| pbr.sheen.sample(random), &behind];
         let (mut taken, mut direction) = (Mask8::NONE, Vec3x8::ZERO);

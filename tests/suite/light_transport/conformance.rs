@@ -301,7 +301,7 @@ fn environments() -> Result<()> {
         |size, texel: fn(u32, u32) -> f32| EnvironmentMap::new(Arc::new(Image::from_fn(size, |x, y| [texel(x, y); 4])));
     check_environment(&Sky::default())?;
     check_environment(&Studio::default())?;
-    check_environment(&Daylight { strength: 2.0 })?;
+    check_environment(&Daylight { strength: 2.0, ..Daylight::default() })?;
     check_environment(&EnvironmentMap::default())?;
     check_environment(&map(
         [20, 9],

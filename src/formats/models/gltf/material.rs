@@ -216,7 +216,7 @@ impl Part<'_> {
     fn normal_map(self, entity: &mut EntityBuilder) -> Result<()> {
         let scale = self.part("normalTexture").number("scale", 1.0)?;
         if let texture @ Some(_) = self.texture("normalTexture", Texels::Directions)? {
-            entity.add(NormalMap { texture, strength: Vec2::new(scale, -scale) });
+            entity.add(NormalMap { texture, strength: Vec2::new(scale, -scale), ..NormalMap::default() });
         }
         Ok(())
     }
