@@ -1,5 +1,6 @@
 //! One bounce of a packet of paths: medium, miss, emission, next-event estimation, scattering and roulette.
 
+use super::resampling::{Candidate8, Reservoir8, stratum};
 use super::state::{Chunk, Extras8, Path8};
 use crate::flat::FlatScene;
 use crate::geometry::RayBits;
@@ -12,8 +13,8 @@ use crate::transport::{
     FIRST_FREE_DIMENSION, Interaction8, LightSampler, Media, Shadows, Transport, background, power_heuristic,
 };
 
-/// Paths whose throughput is below this play roulette.
-const ROULETTE_BELOW: f32 = 0.35;
+/// Paths whose throughput is below this play roulette. A higher one saves less time than it adds noise.
+const ROULETTE_BELOW: f32 = 0.125;
 /// From this bounce on, even bright paths may end, so that none goes on for ever between mirrors.
 const ROULETTE_ALWAYS: u32 = 16;
 
@@ -36,6 +37,8 @@ pub(super) struct Bounce<'a> {
     pub scene: &'a FlatScene,
     pub settings: &'a RenderSettings,
     pub lights: LightSampler<'a>,
+    /// How many light samples compete for each shadow ray.
+    pub candidates: u32,
     /// `None` unless the scene asks for any.
     pub conventions: Option<Conventions<'a>>,
 }
@@ -88,10 +91,11 @@ impl Bounce<'_> {
             paths.throughput *= share;
         }
 
+        let mis_pdf = paths.pdf * self.per_candidate(scatterings.gt(u32x8::splat(1)));
         let missed = rays.live & !hits.found();
         if missed.any() && !(depth == 0 && self.settings.transparent) {
             let backdrop = extras.sees_background.keep(background(self.settings, rays, chunk.film.get(packet)));
-            let seen = self.escaped(rays, (depth > 0).then_some(paths.pdf), backdrop);
+            let seen = self.escaped(rays, (depth > 0).then_some(mis_pdf), backdrop);
             paths.radiance += missed.keep(self.clamped(paths.throughput * seen, scatterings));
             recorder.radiance(depth, lineage, missed, seen);
         }
@@ -103,7 +107,7 @@ impl Bounce<'_> {
         let last = scatterings.equals(u32x8::splat(self.settings.max_depth));
         let arrival = || Arrival8 { footprint: cone.footprint(rays, hits, paths.pdf), throughput: paths.throughput };
         let hit = shader.interact_after(arrival, (rays, hits), media.within(chunk.interiors, packet), last);
-        let emitted = self.emitted(hit, (rays, hits), paths.pdf, EXTRAS.then_some(extras.behind));
+        let emitted = self.emitted(hit, (rays, hits), mis_pdf, EXTRAS.then_some(extras.behind));
         paths.radiance += hits.found().keep(self.clamped(paths.throughput * emitted, scatterings));
         recorder.hits(depth, lineage, (self.scene, &hit.surface, hits), emitted);
         let on_pane = if EXTRAS { hit.is_on_pane() } else { Mask8::NONE };
@@ -143,6 +147,12 @@ impl Bounce<'_> {
         recorder.rays(depth + 1, lineage, rays, sample.weight);
     }
 
+    /// Multiplies a BSDF's pdf for MIS, where its one sample stands against several `resampled` ones of the lights.
+    #[inline(always)]
+    fn per_candidate(&self, resampled: Mask8) -> f32x8 {
+        resampled.select(splat(1.0 / self.candidates as f32), splat(1.0))
+    }
+
     /// What rays that leave the scene see. Those of the camera have no `pdf`, and need no MIS.
     #[inline(always)]
     fn escaped(&self, rays: &Ray8, pdf: Option<f32x8>, mut seen: Vec3x8) -> Vec3x8 {
@@ -179,7 +189,7 @@ impl Bounce<'_> {
         }
     }
 
-    /// Next-event estimation: samples one light, and aims the shadow rays of a packet at it.
+    /// Next-event estimation: samples the lights, and aims each lane's shadow ray at one sample.
     #[inline(always)]
     fn next_event(
         &self,
@@ -193,20 +203,33 @@ impl Bounce<'_> {
         if self.lights.is_empty() || wanted.none() {
             return;
         }
-        let random = sampler.pair(dimension(depth, Use::Light));
-        let mut incident = self.lights.sample((&hit.lit_points(), hit.time), wanted, random, || {
-            sampler.single(dimension(depth, Use::LightDetail))
-        });
-        let bsdf = hit.bsdf(Transport::Radiance).evaluate(&incident.direction);
-        let weight = match self.settings.strategy {
-            Strategy::Both => power_heuristic(incident.density, bsdf.pdf * smooth_chance),
-            Strategy::Lights => splat(1.0),
-            Strategy::Materials => incident.density.le(0.0).keep(splat(1.0)),
-        };
-        let mut whole = bsdf.value * incident.light;
-        if let Some(restraint) = restraint {
-            whole *= incident.density.gt(0.0).select(restraint, splat(1.0));
+        let (random, mut kept) = (sampler.pair(dimension(depth, Use::Light)), Reservoir8::ZERO);
+        // A pixel's first hits lie close together, so their stratified picks already take each light in turn.
+        let (count, points) = (if depth == 0 { 1 } else { self.candidates }, hit.lit_points());
+        let mut choice = if count > 1 { sampler.fork(0).single(dimension(depth, Use::Light)) } else { splat(0.0) };
+        let bsdf_share = smooth_chance * self.per_candidate(scatterings.gt(u32x8::splat(0)));
+        for number in 0..count {
+            let random = stratum(random, number, count);
+            let incident = self
+                .lights
+                .sample((&points, hit.time), wanted, random, || sampler.single(dimension(depth, Use::LightDetail)));
+            let bsdf = hit.bsdf(Transport::Radiance).evaluate(&incident.direction);
+            let weight = match self.settings.strategy {
+                Strategy::Both => power_heuristic(incident.density, bsdf.pdf * bsdf_share),
+                Strategy::Lights => splat(1.0),
+                Strategy::Materials => incident.density.le(0.0).keep(splat(1.0)),
+            };
+            let mut whole = bsdf.value * incident.light;
+            if let Some(restraint) = restraint {
+                whole *= incident.density.gt(0.0).select(restraint, splat(1.0));
+            }
+            match count {
+                1 => kept.candidate = Candidate8 { incident, whole, weight },
+                _ => kept.offer(&Candidate8 { incident, whole, weight }, &mut choice),
+            }
         }
+        let Candidate8 { mut incident, whole, weight } =
+            if count == 1 { kept.candidate } else { kept.standing_for(count) };
         let (light, scatterings) = (whole * weight, scatterings + u32x8::splat(1));
         let live = wanted & any_positive(light.abs());
         let rays = match self.conventions {

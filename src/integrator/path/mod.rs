@@ -1,6 +1,7 @@
 //! The path integrator: one light sample and one ray on from every hit, joined by multiple importance sampling (MIS).
 
 mod bounce;
+mod resampling;
 mod state;
 mod waves;
 

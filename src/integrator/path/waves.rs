@@ -1,6 +1,7 @@
 //! Taking all the paths of a batch on, one depth at a time.
 
 use super::bounce::Bounce;
+use super::resampling::candidates;
 use super::state::{Chunk, Extras8, Path8, Wave};
 use crate::flat::FlatScene;
 use crate::integrator::conventions::Conventions;
@@ -40,7 +41,7 @@ impl Integrate for PathTracer {
     fn integrate(&self, context: &mut Context, buffers: &mut Buffers, camera: &CameraRays, radiance: &mut [Vec3x8]) {
         let (scene, settings) = (context.tracer.scene, context.settings);
         let conventions = Some(Conventions::new(scene, settings)).filter(Conventions::change_paths);
-        let bounce = Bounce { scene, settings, lights: context.lights(), conventions };
+        let bounce = Bounce { scene, settings, lights: context.lights(), candidates: candidates(scene), conventions };
         let [mut wave, mut next] = std::mem::take(&mut buffers.waves);
         buffers.media.start(&context.tracer, &camera.rays, &mut buffers.interiors);
         start(&mut wave, camera, &buffers.interiors, bounce.needs_extras());
@@ -101,7 +102,8 @@ impl Buffers {
             paths.pdf = nearest.le(hits.t).select(paths.pdf.fast_min(splat(1e-30)), paths.pdf);
         }
         let mut hits = &mut self.hits[..];
-        if depth > 0 && scene.materials.used_types > 1 {
+        // The last hits only give off light, which needs no BSDF.
+        if depth > 0 && depth != bounce.settings.max_depth && scene.materials.used_types > 1 {
             regroup(scene, &chunk, hits, &mut self.materials, &mut self.sorted);
             let (wave, sorted_hits) = &mut self.sorted;
             let count = wave.rays.rays().len();
