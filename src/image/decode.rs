@@ -62,7 +62,10 @@ impl Image {
         }
         let image = if bytes.starts_with(radiance::SIGNATURE) { radiance::read(bytes) } else { read_common(bytes) }?;
         let size = [image.width(), image.height()];
-        let texels = if image.color().bytes_per_pixel() == image.color().channel_count() {
+        let texels = if let Some(levels) = image.as_rgb8() {
+            let texels = levels.as_raw().as_chunks().0.par_iter().map(|&[red, green, blue]| [red, green, blue, 255]);
+            Texels::Bytes(collect_large(texels))
+        } else if image.color().bytes_per_pixel() == image.color().channel_count() {
             Texels::Bytes(in_fours(image.into_rgba8().into_raw()))
         } else if let Some(radiance) = image.as_rgb32f() {
             let texels = radiance.as_raw().as_chunks().0.par_iter().map(|&[red, green, blue]| [red, green, blue, 1.0]);

@@ -2,9 +2,11 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use rayon::prelude::*;
+
 use super::Picture;
 use crate::math::Vec3;
-use crate::simd::{Vec3x8, f32x8, gather, per_lane, splat, to_float, transpose4, u32x8};
+use crate::simd::{Vec3x8, collect_large, f32x8, gather, per_lane, splat, to_float, transpose4, u32x8};
 
 /// A grid of texels, with row 0 at the top.
 #[derive(Clone)]
@@ -65,7 +67,6 @@ impl Image {
     pub fn from_fn([width, height]: [u32; 2], texel: impl Fn(u32, u32) -> [f32; 4]) -> Self {
         assert!(width > 0 && height > 0, "an image needs at least one texel");
         let texels = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| texel(x, y));
-        let finite = |texel: [f32; 4]| texel.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e18, 1e18) });
         Self::new([width, height], Texels::Floats(texels.map(finite).collect(), false))
     }
 
@@ -116,6 +117,10 @@ impl Image {
     }
 }
 
+fn finite(texel: [f32; 4]) -> [f32; 4] {
+    texel.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e18, 1e18) })
+}
+
 /// The linear value of each sRGB byte.
 pub(super) static LINEAR: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(splat(level as f32 / 255.0)).to_array()[0]));
@@ -155,9 +160,8 @@ impl Texels {
 impl From<&Picture> for Image {
     fn from(picture: &Picture) -> Self {
         let alpha = picture.channel("A");
-        Self::from_fn(picture.size, |x, y| {
-            let color = picture.pixel(x, y);
-            [color.x, color.y, color.z, alpha.map_or(1.0, |alpha| alpha[(y * picture.size[0] + x) as usize])]
-        })
+        let [red, green, blue] = [0, 1, 2].map(|channel| &picture.channels[channel].values[..]);
+        let texel = |at: usize| finite([red[at], green[at], blue[at], alpha.map_or(1.0, |alpha| alpha[at])]);
+        Self::new(picture.size, Texels::Floats(collect_large((0..red.len()).into_par_iter().map(texel)), false))
     }
 }

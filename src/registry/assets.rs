@@ -106,8 +106,11 @@ impl Loading<'_> {
             Ok(digest)
         };
         let digests: Vec<Result<u128>> = sources.into_iter().map(note).collect();
+        // One image takes one thread, so the largest must not start last.
+        let mut new: Vec<_> = new.into_iter().collect();
+        new.sort_unstable_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
         let decoded: HashMap<_, _> =
-            new.into_par_iter().map(|(digest, bytes)| (digest, Image::decode(&bytes).map(Arc::new))).collect();
+            new.into_iter().par_bridge().map(|(digest, bytes)| (digest, Image::decode(&bytes).map(Arc::new))).collect();
         let is_premultiplied = |image: &Arc<Image>| image.is_radiance() && image.has_alpha();
         self.loaded.revised.extend(decoded.values().flatten().any(is_premultiplied).then_some("exr_alpha"));
         self.images.extend(decoded.iter().filter_map(|(&digest, image)| Some((digest, image.clone().ok()?))));
