@@ -7,8 +7,8 @@ use hecs::{Component, Entity, World};
 use super::draft::Draft;
 use crate::diagnostic::{Error, Result};
 use crate::flat::Blend8;
-use crate::material::{BackFace, Blend};
 use crate::scene::label;
+use crate::scene::{BackFace, Blend};
 use crate::simd::{Mask8, u32x8};
 use crate::texture::Purpose;
 

@@ -124,7 +124,7 @@ fn stretched(cells: &[f32], row_length: usize, inset: f32) -> Vec<f32> {
 crate::element! {
     /// A panorama that is not laid out in the usual way.
     struct Described {
-        /// The image.
+        /// Without one it is black.
         image: Option<Arc<Image>> = None,
         /// How it is laid out.
         layout: Layout = Layout::LatitudeLongitude,
@@ -141,7 +141,8 @@ impl Param for Panorama {
     fn read(value: &Value, resolver: &mut dyn Resolver) -> Result<Self> {
         let Data::Table(_) = value.data else { return resolver.named(value).map(Self::new) };
         let Described { image, layout, rows_on_poles } = Described::read(value, resolver)?;
-        Ok(Self::laid_out(image.ok_or_else(|| value.expected("a table with an `image`"))?, layout, rows_on_poles))
+        let black = || Arc::new(Image::from_fn([1, 1], |_, _| [0.0, 0.0, 0.0, 1.0]));
+        Ok(Self::laid_out(image.unwrap_or_else(black), layout, rows_on_poles))
     }
 
     fn parts(_: Option<&Self>) -> Vec<Parameter> {

@@ -99,7 +99,7 @@ impl Material for CoatedMetal {
 
         let (color, clarity) = (metal.index.fresnel(cosine) * metal.tint.color, coat.clarity(|| cosine));
         let mirrored = color * series(color * (reflected * clarity * clarity), coat.bounces) * (entering * entering);
-        let [escaping, all] = buried_mirror_albedos(inner.round(), coat.ratio, is_rough & surface.live);
+        let [escaping, all] = buried_mirror_albedos(&inner, coat.ratio, is_rough & surface.live);
         let first = is_rough.keep(color * (entering * escaping * clarity));
         let again = metal.index.fresnel(splat(0.7)) * metal.tint.color * (all * coat.clarity(|| splat(0.3)));
         let later = again * series(again * splat(1.0 - LATER_ESCAPE), coat.bounces - 1.0) * splat(LATER_ESCAPE);

@@ -148,15 +148,23 @@ pub(super) fn rough_dielectric_albedos(rough: &Rough8, view: f32x8, ratio: f32x8
     )
 }
 
-/// For a GGX mirror under a polished coat with the outer index `ratio` times its own: the share of the light that it
+/// For a rough mirror under a polished coat with the outer index `ratio` times its own: the share of the light that it
 /// sends out through the coat at once, and the share that it reflects.
 #[inline]
-pub(super) fn buried_mirror_albedos(ggx: &Ggx8, ratio: f32x8, wanted: Mask8) -> [f32x8; 2] {
-    static TABLES: ByRatio = ByRatio::new();
-    TABLES.at(ggx, ratio, wanted, |ggx, random, ratio| {
-        let height = ggx.bounce(ggx.sample(random), Mask8::NONE, ratio).z;
-        [ggx.g1(height) * (splat(1.0) - fresnel(height, splat(1.0) / ratio)), ggx.g1(height)]
-    })
+pub(super) fn buried_mirror_albedos(rough: &Rough8, ratio: f32x8, wanted: Mask8) -> [f32x8; 2] {
+    static TABLES: [ByRatio; 2] = [ByRatio::new(), ByRatio::new()];
+    let beckmann = |round: &Ggx8, random, ratio| buried_sample(&Rough8::beckmann(round), random, ratio);
+    rough.either(
+        || TABLES[0].at(rough.round(), ratio, wanted & !rough.is_beckmann, buried_sample),
+        || TABLES[1].at(rough.round(), ratio, wanted & rough.is_beckmann, beckmann),
+    )
+}
+
+fn buried_sample(facets: &impl Facets, random: Vec2x8, ratio: f32x8) -> [f32x8; 2] {
+    let facet = facets.sample(random);
+    let (height, all) =
+        (facets.round().bounce(facet, Mask8::NONE, ratio).z, escaping(facets, facet, Mask8::NONE, ratio));
+    [all * (splat(1.0) - fresnel(height, splat(1.0) / ratio)), all]
 }
 
 #[cfg(test)]

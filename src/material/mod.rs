@@ -21,7 +21,6 @@ mod phong;
 mod plastic;
 mod principled;
 mod rules;
-mod stand_ins;
 mod surface_maps;
 mod unlit;
 
@@ -39,7 +38,6 @@ pub use pbr::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Pbr, Shee
 pub use phong::{Conductor, Dielectric, Highlight, Phong, Translucent};
 pub use plastic::Plastic;
 pub use principled::Principled;
-pub use stand_ins::{BackFace, Blend};
 pub use surface_maps::{BumpMap, Cutout, NormalMap, SingleSided};
 pub use unlit::Unlit;
 

@@ -104,6 +104,7 @@ impl Fingerprint {
             ("scene", _) => "the scene file differs".to_owned(),
             ("assets", _) => "a file that the scene reads differs".to_owned(),
             ("missing", _) => "other files are missing".to_owned(),
+            ("defines", _) => "the values of `-D` differ; for more samples, keep them and add `--spp`".to_owned(),
             ("env", _) => "the environment image differs".to_owned(),
             ("probe", _) => "the scene's entities differ, or what its outside types do".to_owned(),
             (LONE_SAMPLE, _) => "only one of them has a single sample".to_owned(),

@@ -8,6 +8,7 @@ mod deformation;
 mod generated;
 mod hierarchy;
 mod names;
+mod stand_ins;
 
 pub use animation::{Animation, Ease, Keyframes, Time, Tween, animate};
 pub use attributes::Attributes;
@@ -16,6 +17,7 @@ pub use generated::{Generated, Persistent};
 pub use hecs::{Entity, World};
 pub use hierarchy::{GlobalTransform, MAX_NESTING, Parent, propagate_transforms};
 pub use names::{Name, PartNames, label};
+pub use stand_ins::{BackFace, Blend};
 
 pub(crate) use animation::{animate_one, check_frames};
 pub(crate) use generated::{Known, clear_generated};

@@ -77,7 +77,9 @@ pub(crate) fn light(scene: &mut Scene, lighting: Lighting, frames: u32, views: V
         scale_environments(&mut scene.world, strength);
         follow_camera(&mut scene.world, &camera);
         scene.loaded.revised.insert("model_lighting");
-        add_fill(scene, (weight, 1.0 / gain), (&camera, up), &|scene| measure(scene, frames, views))?;
+        // The side that the sun misses is meant to be dim.
+        let shade = if name == BuiltIn::Daylight { 0.15 } else { 0.4 };
+        add_fill(scene, (weight, 1.0 / gain, shade), (&camera, up), &|scene| measure(scene, frames, views))?;
     }
     Ok(())
 }
@@ -91,14 +93,15 @@ fn expose(scene: &mut Scene, gain: f32) -> f32 {
 }
 
 /// Where walls or a sky box keep the environment out, adds a lamp beside the camera and some ambient light.
+/// A level of `shade` times white needs none.
 fn add_fill(
     scene: &mut Scene,
-    (weight, white): (f32, f32),
+    (weight, white, shade): (f32, f32, f32),
     (camera, up): (&Transform, Vec3),
     measure: &dyn Fn(&mut Scene) -> Result<Meter>,
 ) -> Result<()> {
     let before = measure(scene)?;
-    let (lacking, distance) = (weight * (1.0 - ramp(before.level() / white, 0.1, 0.4)), before.distance());
+    let (lacking, distance) = (weight * (1.0 - ramp(before.level() / white, shade / 4.0, shade)), before.distance());
     if lacking <= 0.0 || !before.has_surfaces() || !distance.powi(2).is_normal() {
         return Ok(());
     }

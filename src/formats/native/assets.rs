@@ -15,6 +15,7 @@ pub(super) struct Assets<'a, 'l> {
     pub scene: &'a Path,
     pub loading: &'a mut Loading<'l>,
     pub entities: HashMap<&'a str, (Entity, &'a Value)>,
+    pub materials: HashMap<&'a str, Entity>,
     pub textures: HashMap<&'a str, TextureRef>,
     pub meshes: HashMap<&'a str, Mesh>,
     /// Geometry by file, so that naming one twice makes two instances.
@@ -45,8 +46,8 @@ pub(super) fn unknown<'a>(what: &str, name: &Value, known: impl Iterator<Item = 
 
 impl<'a, 'l> Assets<'a, 'l> {
     pub fn new(scene: &'a Path, loading: &'a mut Loading<'l>) -> Self {
-        let (textures, meshes, mesh_files, entities) = Default::default();
-        Self { scene, loading, textures, meshes, mesh_files, entities, mapped: None }
+        let (textures, meshes, mesh_files, entities, materials) = Default::default();
+        Self { scene, loading, textures, meshes, mesh_files, entities, materials, mapped: None }
     }
 
     pub fn path(&self, name: &Value) -> Result<PathBuf> {

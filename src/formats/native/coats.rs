@@ -13,7 +13,7 @@ use crate::scene::{Hidden, MaterialRef, MeshRef};
 use crate::shape::Mesh;
 
 /// The components that change the material beside them.
-const FINISHES: [&str; 3] = ["normal_map", "bump_map", "cutout"];
+const FINISHES: [&str; 4] = ["normal_map", "bump_map", "cutout", "back_face"];
 
 /// Gives the default material to an entity whose finishes need one, and refuses those that would do nothing.
 /// `is_shared` marks a table of `[materials]`.

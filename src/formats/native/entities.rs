@@ -19,14 +19,13 @@ struct Spawner<'a, 'l> {
     assets: Assets<'a, 'l>,
     /// The `[render]` section, which every camera starts from.
     settings: RenderSettings,
-    materials: HashMap<&'a str, Entity>,
 }
 
 pub(super) fn spawn_all<'a>(root: &'a Value, assets: Assets<'a, '_>) -> Result<()> {
     let tables = root
         .get("entity")
         .map_or(Ok(&[][..]), |list| list.list().map_err(|error| error.help("write `[[entity]]`, with two brackets")))?;
-    let mut spawner = Spawner { assets, settings: RenderSettings::default(), materials: HashMap::new() };
+    let mut spawner = Spawner { assets, settings: RenderSettings::default() };
 
     // All exist before any is filled in, so that names can point forwards.
     let world = &mut *spawner.assets.loading.world;
@@ -34,7 +33,7 @@ pub(super) fn spawn_all<'a>(root: &'a Value, assets: Assets<'a, '_>) -> Result<(
     let mut all = entities.clone();
     for Entry { key, value, .. } in section(root, "materials")? {
         let entity = world.spawn((Name(key.clone()),));
-        spawner.materials.insert(key, entity);
+        spawner.assets.materials.insert(key, entity);
         all.push((entity, value));
     }
     for (entity, table, name) in
@@ -76,7 +75,8 @@ impl<'a> Spawner<'a, '_> {
         let owner = self.assets.entity_if_any(name).filter(|(_, table)| has_material(table)).map(|(entity, _)| entity);
         let name_text =
             name.text().map_err(|error| error.help("give a material's name, or put its type on the entity itself"))?;
-        self.materials.get(name_text).copied().or(owner).ok_or_else(|| unknown("material", name, self.materials.keys()))
+        let shared = &self.assets.materials;
+        shared.get(name_text).copied().or(owner).ok_or_else(|| unknown("material", name, shared.keys()))
     }
 
     fn add_mesh(&mut self, value: &Value, components: &mut EntityBuilder) -> Result<()> {

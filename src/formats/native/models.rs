@@ -7,7 +7,9 @@ use hecs::{Entity, World};
 
 use super::assets::Assets;
 use crate::diagnostic::Result;
-use crate::light::{AmbientLight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, SpotLight};
+use crate::light::{
+    AmbientLight, Daylight, DirectionalLight, Emissive, EnvironmentMap, PanelLight, PointLight, Sky, SpotLight,
+};
 use crate::params::rule::not_negative;
 use crate::params::{Param, Value};
 use crate::registry::{Kind, Loading};
@@ -85,6 +87,11 @@ fn dim(world: &World, entity: Entity, factor: f32) {
     entity.get::<&mut PanelLight>().into_iter().for_each(|mut own| own.radiance *= factor);
     entity.get::<&mut AmbientLight>().into_iter().for_each(|mut own| own.radiance *= factor);
     entity.get::<&mut EnvironmentMap>().into_iter().for_each(|mut own| own.scale *= factor);
+    entity.get::<&mut Daylight>().into_iter().for_each(|mut own| own.strength *= factor);
+    entity
+        .get::<&mut Sky>()
+        .into_iter()
+        .for_each(|mut own| *own = Sky { top: own.top * factor, bottom: own.bottom * factor });
     entity.get::<&mut Emissive>().into_iter().for_each(|mut own| own.radiance.color *= factor);
 }
 

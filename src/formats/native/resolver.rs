@@ -33,6 +33,13 @@ impl<'a> Assets<'a, '_> {
         self.meshes.get(name.as_str()).cloned().ok_or_else(|| unknown("mesh", value, self.meshes.keys()))
     }
 
+    /// An entity's name, or a shared material's.
+    fn entity_or_material(&self, name: &Value) -> Result<Entity> {
+        let text = name.text()?;
+        let found = self.entities.get(text).map(|own| own.0).or(self.materials.get(text).copied());
+        found.ok_or_else(|| unknown("entity", name, self.entities.keys().chain(self.materials.keys())))
+    }
+
     /// A shared texture's name, or a table with one key, which is a texture type.
     fn texture(&mut self, value: &Value) -> Result<TextureRef> {
         if let Data::Text(name) = &value.data {
@@ -66,15 +73,15 @@ impl Resolver for Assets<'_, '_> {
             Box::new(found)
         }
         Some(if wanted == TypeId::of::<TextureRef>() {
-            let texture = self.texture(value);
-            if texture.as_ref().is_ok_and(|texture| texture.needs_uvs()) {
-                self.mapped = Some(value.span.clone());
-            }
+            // A texture that is made of others answers for them.
+            let (earlier, texture) = (self.mapped.take(), self.texture(value));
+            let needs_uvs = texture.as_ref().is_ok_and(|texture| texture.needs_uvs());
+            self.mapped = if needs_uvs { Some(value.span.clone()) } else { earlier };
             texture.map(boxed)
         } else if wanted == TypeId::of::<Mesh>() {
             self.mesh(value).map(boxed)
         } else if wanted == TypeId::of::<Entity>() {
-            self.entity(value).map(|(entity, _)| boxed(entity))
+            self.entity_or_material(value).map(boxed)
         } else if wanted == TypeId::of::<Integrator>() {
             value.text().and_then(|name| self.loading.registry.integrator_named(name)).map(boxed)
         } else {

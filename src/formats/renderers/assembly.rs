@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use hecs::{Entity, EntityBuilder};
 use rayon::prelude::*;
 
+use super::look::Look;
 use crate::diagnostic::{Error, Result, Span};
 use crate::light::Emissive;
 use crate::math::{Transform, Vec3};
@@ -43,6 +44,18 @@ pub(super) enum Form {
     Disk(Disk),
     Tube(Tube),
     Dome(Dome),
+}
+
+impl Form {
+    /// A [`Sphere`] emits inwards too, so a lamp that rays can enter is made of the open shape, which does not.
+    pub fn for_lamp(self, look: &Look) -> Self {
+        match self {
+            Self::Sphere(Sphere { radius, .. }) if look.lets_rays_in() => {
+                Self::Dome(Dome { radius, heights: [-1.0, 1.0], ..Dome::default() })
+            }
+            _ => self,
+        }
+    }
 }
 
 /// Where something is when the shutter opens, and how far it then moves.

@@ -7,9 +7,10 @@ use hecs::{Entity, EntityBuilderClone, World};
 
 use super::paints::{is_constant, mix, product, share};
 use crate::diagnostic::{Error, Result};
-use crate::material::{BackFace, Blend, BumpMap, Cutout, Diffuse, Material, NormalMap};
+use crate::material::{BumpMap, CoatedMetal, Cutout, Diffuse, Material, Metal, NormalMap, Plastic};
 use crate::math::Vec2;
 use crate::params::Element;
+use crate::scene::{BackFace, Blend};
 use crate::texture::{Paint, Space, TextureRef};
 
 /// How deeply materials may be made of others.
@@ -56,6 +57,13 @@ impl Look {
 
     pub fn is_invisible(&self) -> bool {
         is_constant(&self.0.0.opacity, 0.0)
+    }
+
+    /// Whether a ray can get inside an object that has it.
+    pub fn lets_rays_in(&self) -> bool {
+        let Parts { components: all, opacity, back, .. } = &self.0.0;
+        let is_opaque = all.has::<Diffuse>() || all.has::<Metal>() || all.has::<Plastic>() || all.has::<CoatedMetal>();
+        !is_constant(opacity, 1.0) || !is_opaque && back.is_none()
     }
 
     fn changed(&self, change: impl FnOnce(&mut Parts)) -> Self {

@@ -129,10 +129,10 @@ impl Environment for SunAndSky {
         self.radiance_and_density(directions).0
     }
 
-    /// A camera that looks down at a model would see only flat ground, so it sees the horizon's haze there.
+    /// A camera that looks down at a model would see only flat ground, so it sees the low sky's haze there.
     fn backdrop(&self, directions: Vec3x8) -> Vec3x8 {
         let is_hazy = directions.y.lt(0.0);
-        let haze = || self.sky(crate::math::unit_or(Vec3x8 { y: splat(0.0), ..directions }, Vec3x8::unit_x()));
+        let haze = || self.sky(crate::math::unit_or(Vec3x8 { y: directions.y * -0.4, ..directions }, Vec3x8::unit_x()));
         let own = self.radiance(directions);
         if self.ground.is_some() && is_hazy.any() { is_hazy.select(haze(), own) } else { own }
     }

@@ -65,11 +65,13 @@ fn read<'a>(texts: &Texts<'a>, file: SceneFile<'a>, loading: &mut Loading) -> Re
     let top = reader.assembly.group(objects);
     reader.assembly.instance(top, Default::default(), scene.at())?;
     let mut has_environment = false;
-    for emitter in scene.nested("emitter") {
-        has_environment |= reader.emitter(&emitter)?;
+    // An area emitter with an id is there for shapes to name.
+    for emitter in scene.nested("emitter").iter().filter(|own| own.kind() != "area" || own.plugin.id.is_none()) {
+        has_environment |= reader.emitter(emitter)?;
     }
+    let shows_sky = has_environment && !integrator.hides_emitters;
     let sensors = scene.nested("sensor");
-    sensors.iter().try_for_each(|sensor| reader.sensor(sensor, &integrator, has_environment))?;
+    sensors.iter().try_for_each(|sensor| reader.sensor(sensor, &integrator, shows_sky))?;
     reader.finish()?;
     if file.is_root {
         loading.loaded.has_main_camera = true;

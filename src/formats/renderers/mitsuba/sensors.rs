@@ -52,11 +52,11 @@ impl<'a> Reader<'a, '_, '_> {
         Ok(Hints { max_depth, hides_emitters: own.flag("hide_emitters", false)? })
     }
 
-    pub fn sensor(&mut self, own: &Properties<'a>, hints: &Hints, has_environment: bool) -> Result<()> {
-        self.camera(own, hints, has_environment).and_then(|()| self.close(own)).map_err(|error| error.or_at(own.at()))
+    pub fn sensor(&mut self, own: &Properties<'a>, hints: &Hints, shows_sky: bool) -> Result<()> {
+        self.camera(own, hints, shows_sky).and_then(|()| self.close(own)).map_err(|error| error.or_at(own.at()))
     }
 
-    fn camera(&mut self, own: &Properties<'a>, hints: &Hints, has_environment: bool) -> Result<()> {
+    fn camera(&mut self, own: &Properties<'a>, hints: &Hints, shows_sky: bool) -> Result<()> {
         own.given.skip("shutter_open shutter_close srf");
         let mut settings = RenderSettings { max_depth: hints.max_depth, samples: 4, ..RenderSettings::default() };
         if let Some(sampler) = own.one("sampler")? {
@@ -66,7 +66,7 @@ impl<'a> Reader<'a, '_, '_> {
         let (film, mut entity) = (own.one("film")?, EntityBuilder::new());
         (settings.size, settings.filter, settings.filter_scale) =
             ([768, 576], PixelFilter::Gaussian, 0.5 / GAUSSIAN_WIDTH);
-        let crop = film.as_ref().map(|film| self.film(film, &mut settings, has_environment)).transpose()?;
+        let crop = film.as_ref().map(|film| self.film(film, &mut settings, shows_sky)).transpose()?;
         settings.display.backdrop = (hints.hides_emitters && !settings.transparent).then(Vec3::zero);
 
         let aspect = settings.size[0] as f32 / settings.size[1] as f32;
@@ -111,12 +111,7 @@ impl<'a> Reader<'a, '_, '_> {
     }
 
     /// Returns the corners of the crop.
-    fn film(
-        &mut self,
-        own: &Properties<'a>,
-        settings: &mut RenderSettings,
-        has_environment: bool,
-    ) -> Result<[[u32; 2]; 2]> {
+    fn film(&mut self, own: &Properties<'a>, settings: &mut RenderSettings, shows_sky: bool) -> Result<[[u32; 2]; 2]> {
         if !matches!(own.kind(), "hdrfilm" | "ldrfilm" | "tiledhdrfilm" | "mfilm") {
             return Err(own.unknown("hdrfilm ldrfilm", "specfilm"));
         }
@@ -126,7 +121,7 @@ impl<'a> Reader<'a, '_, '_> {
         settings.check().map_err(|error| error.or_at(own.at_name("width")))?;
         settings.display.exposure = own.float_or("exposure", 0.0)?;
         let channels = own.text("pixel_format")?.unwrap_or("rgb").to_lowercase();
-        settings.transparent = channels == "rgba" && !has_environment;
+        settings.transparent = channels == "rgba" && !shows_sky;
         if !channels.starts_with("rgb") {
             self.warn(own.at_name("pixel_format"), "the picture is in RGB, whatever `pixel_format` is");
         }

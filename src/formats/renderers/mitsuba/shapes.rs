@@ -67,6 +67,7 @@ impl<'a> Reader<'a, '_, '_> {
             }
             _ => (look, Visibility::ALL),
         };
+        let form = if emission.is_some() { form.for_lamp(&look) } else { form };
         let (material, name) = (look.entity(self.loading.world), own.plugin.id.clone());
         Ok(Some(Object { form, place: (to_world * local, Vec3::zero()), material, emission, visibility, name }))
     }

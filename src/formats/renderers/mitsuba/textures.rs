@@ -1,5 +1,7 @@
 //! Colours, spectra and textures into paints.
 
+use std::sync::Arc;
+
 use super::document::{Data, Property, Spectrum};
 use super::properties::Properties;
 use super::reader::Reader;
@@ -22,10 +24,10 @@ pub(super) enum Use {
 
 fn color_of(measured: &Measured, usage: Use) -> Vec3 {
     let at = |wavelength| measured.at(wavelength);
-    let color = if usage == Use::Surface {
-        spectrum::of_surface(at).min_by_component(Vec3::one())
-    } else {
-        spectrum::of_light(at)
+    let color = match usage {
+        Use::Surface => spectrum::of_surface(at).min_by_component(Vec3::one()),
+        Use::Light => spectrum::of_light(at),
+        Use::Index => spectrum::of_surface(at),
     };
     color.max_by_component(Vec3::zero())
 }
@@ -180,7 +182,7 @@ impl<'a> Reader<'a, '_, '_> {
         ];
         own.given.skip("accel format max_anisotropy cache");
         let (path, at) = self.file(own)?;
-        let image = ImageTexture::new(self.loading.image(&path).map_err(|error| error.or_at(at))?);
+        let image = self.loading.image(&path).map_err(|error| error.or_at(at))?;
         let wrap = |name| own.choice(if own.given.get(name).is_some() { name } else { "wrap_mode" }, &WRAPS);
         // Mitsuba 0.6 has 0 for the file's own curve, and -1 for sRGB's.
         let gamma = own.float("gamma")?.filter(|gamma| *gamma > 0.0);
@@ -189,6 +191,7 @@ impl<'a> Reader<'a, '_, '_> {
         let channel =
             own.choice("channel", &[("", None), ("r", Some(0)), ("g", Some(1)), ("b", Some(2)), ("a", Some(3))])?;
         let alpha_as_color = channel == Some(3);
+        let stored = if alpha_as_color { None } else { image.premultiplied() };
         let paint = Paint::textured(ImageTexture {
             srgb,
             gamma: gamma.unwrap_or(1.0),
@@ -196,7 +199,7 @@ impl<'a> Reader<'a, '_, '_> {
             wrap,
             mapping,
             alpha_as_color,
-            ..image
+            ..ImageTexture::new(stored.map_or(image, Arc::new))
         });
         match channel {
             Some(channel @ 0..3) => grey(paint, Transform::IDENTITY.linear.cols[channel]),

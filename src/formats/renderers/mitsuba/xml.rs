@@ -78,6 +78,21 @@ pub(super) fn parse<'t>(texts: &Texts<'t>, file: SceneFile<'t>, loading: &mut Lo
     parser.resolve()
 }
 
+/// With blanks for comments, the declaration and the document type. People put `--` in the first and lines before the
+/// second, which Mitsuba allows and XML does not.
+fn without_remarks(text: &str) -> String {
+    const REMARKS: [(&str, &str); 3] = [("<!--", "-->"), ("<?", "?>"), ("<!DOCTYPE", ">")];
+    let mut plain = String::with_capacity(text.len());
+    for (start, _) in text.match_indices('<') {
+        let remark = REMARKS.iter().find(|own| start >= plain.len() && text[start..].starts_with(own.0));
+        let Some((_, close)) = remark else { continue };
+        let Some(length) = text[start..].find(close) else { break };
+        plain.extend([&text[plain.len()..start], &" ".repeat(length + close.len())]);
+    }
+    let rest = &text[plain.len()..];
+    plain + rest
+}
+
 /// `intIOR` as `int_ior`.
 fn snake_case(name: &str) -> String {
     let before = std::iter::once('_').chain(name.chars());
@@ -111,9 +126,9 @@ fn spectrum(text: &str) -> Result<Spectrum> {
 impl<'a> Parser<'a, '_, '_> {
     /// Adds what a file holds to the plugin `parent`.
     fn file(&mut self, within: Within, parent: usize) -> Result<()> {
-        let tree = roxmltree::Document::parse(within.text);
-        let tree =
-            tree.map_err(|error| xml::error(within.text, &error, "</scene>").moved_by(span(within.text).start))?;
+        let plain = without_remarks(within.text);
+        let tree = roxmltree::Document::parse(&plain);
+        let tree = tree.map_err(|error| xml::error(&plain, &error, "</scene>").moved_by(span(within.text).start))?;
         let root = tree.root_element();
         let at = within.span(root.range().start..root.range().start + 1 + root.tag_name().name().len());
         let major = root.attribute("version").and_then(|version| version.trim().split('.').next()?.parse::<u32>().ok());
@@ -182,10 +197,20 @@ impl<'a> Parser<'a, '_, '_> {
         }
         let text = |name| tag.need(name, |text| Ok(text.to_owned()));
         let data = match tag.name {
-            "default" => return Ok(_ = self.parameters.entry(text("name")?).or_insert(text("value")?)),
-            "alias" => return Ok(self.aliases.push((text("as")?, text("id")?, tag.at.clone()))),
+            "default" => {
+                self.loading.loaded.defines.insert(text("name")?);
+                self.parameters.entry(text("name")?).or_insert(text("value")?);
+                return Ok(());
+            }
+            "alias" => {
+                self.aliases.push((text("as")?, text("id")?, tag.at.clone()));
+                return Ok(());
+            }
             "include" => return self.include(&text("filename")?, within, parent).map_err(|error| error.or_at(tag.at)),
-            "path" => return Ok(self.document.folders.insert(0, within.path.with_file_name("").join(text("value")?))),
+            "path" => {
+                self.document.folders.insert(0, within.path.with_file_name("").join(text("value")?));
+                return Ok(());
+            }
             "animation" => return Err(unsupported(tag.at, "an animated transform")),
             "float" | "integer" => Data::Number(tag.need("value", number)?),
             "boolean" => Data::Bool(tag.need("value", boolean)?),

@@ -19,9 +19,11 @@ impl<'a> Stated<'a> {
     /// With those that `Attribute` has given to things of the `target` kind.
     pub fn arguments(&self, target: &str) -> Arguments<'a> {
         let inherited = std::iter::successors(self.inherited.as_deref(), |own| own.earlier.as_deref());
-        let inherited =
-            inherited.filter(|own| own.directive.names[0] == target).flat_map(|own| &own.directive.parameters);
-        let given = Parameters::new(self.directive.parameters.iter().map(|own| (own.name, span(own.name), own)));
+        let inherited = inherited
+            .filter(|own| own.directive.names[0] == target)
+            .flat_map(|own| own.directive.parameters.iter().rev());
+        // Of two with one name, the last counts.
+        let given = Parameters::new(self.directive.parameters.iter().rev().map(|own| (own.name, span(own.name), own)));
         let kind = self.directive.names[if self.directive.name == "Texture" { 2 } else { 0 }];
         Arguments { kind, space: self.space, given: given.or(inherited.map(|own| (own.name, own))) }
     }

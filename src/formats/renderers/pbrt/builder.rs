@@ -28,6 +28,8 @@ pub(super) struct Builder<'a, 'r, 't, 'l> {
     pub looks: HashMap<MaterialName<'a>, (Look, bool)>,
     /// Those with an `alpha`, by how that is written.
     pub cut_looks: HashMap<(MaterialName<'a>, &'a str), Look>,
+    /// The image, scale and transform of each sky that has a portal.
+    pub portal_skies: Vec<(Option<&'a str>, Vec3, Transform)>,
     /// The film's factor on all light.
     pub exposure: Vec3,
     /// When the shutter opens and closes, as shares of the time from one transform to the other.
@@ -41,7 +43,7 @@ impl<'a, 'r, 't, 'l> Builder<'a, 'r, 't, 'l> {
         folder: &'a [PathBuf],
         loading: &'r mut Loading<'l>,
     ) -> Self {
-        let (assembly, paints, looks, cut_looks) = Default::default();
+        let (assembly, paints, looks, cut_looks, portal_skies) = Default::default();
         Self {
             outline,
             texts,
@@ -51,6 +53,7 @@ impl<'a, 'r, 't, 'l> Builder<'a, 'r, 't, 'l> {
             paints,
             looks,
             cut_looks,
+            portal_skies,
             exposure: Vec3::one(),
             shutter: [0.0, 1.0],
         }

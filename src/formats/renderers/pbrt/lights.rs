@@ -92,10 +92,17 @@ impl<'a> Builder<'a, '_, '_, '_> {
     }
 
     fn infinite(&mut self, own: &Arguments<'a>, to_world: Transform) -> Result<()> {
+        let scale = self.radiance(own, "L")?;
         if own.given.get("portal").is_some() {
             self.warn(own.at_name("portal"), "the light also comes in where its `portal` is not");
+            // A room has the same sky once for each window.
+            let sky = (own.text("filename")?, scale, to_world);
+            if self.portal_skies.contains(&sky) {
+                own.given.skip("illuminance");
+                return Ok(());
+            }
+            self.portal_skies.push(sky);
         }
-        let scale = self.radiance(own, "L")?;
         let Some(name) = own.text("filename")?.filter(|name| !name.is_empty()) else {
             let radiance = scale * scale_to(own, "illuminance", || PI)?;
             return self.spawn(Sky { top: radiance, bottom: radiance }, Transform::IDENTITY);

@@ -13,7 +13,7 @@ use crate::formats::renderers::look::{Look, MAX_NESTING, nested_too_deep};
 use crate::formats::renderers::paints::{is_constant, share};
 use crate::formats::renderers::texts::{span, unsupported};
 use crate::material::{Coat, CoatedMetal, ComplexIndex, Diffuse, DiffuseSheet, Glass, Metal, Microfacets, Plastic};
-use crate::texture::ImageTexture;
+use crate::texture::{ImageTexture, Paint};
 
 const ROUGHNESS: [&str; 3] = ["roughness", "uroughness", "vroughness"];
 
@@ -49,7 +49,7 @@ impl<'a> Builder<'a, '_, '_, '_> {
 
     fn with_maps(&mut self, own: &Arguments<'a>, look: Look) -> Result<Look> {
         let height = self.paint(own, "displacement", 0.0, NUMBER)?;
-        let Some(name) = own.text("normalmap")? else { return Ok(look.bumped(height)) };
+        let Some(name) = own.text("normalmap")?.filter(|name| !name.is_empty()) else { return Ok(look.bumped(height)) };
         Ok(look.with_normals(Some(Arc::new(ImageTexture::new(self.image(name)?)))))
     }
 
@@ -75,7 +75,7 @@ impl<'a> Builder<'a, '_, '_, '_> {
             }),
             "dielectric" | "thindielectric" => {
                 let (ior, thin) = (self.ior(own, "eta")?, own.kind == "thindielectric");
-                let microfacets = if thin { None } else { self.microfacets(own, ROUGHNESS)? };
+                let microfacets = if thin { None } else { self.microfacets(own, ROUGHNESS)?.filter(|_| ior != 1.0) };
                 Look::new(Glass { ior, thin, microfacets, relative: true, multiple_scattering: false, ..Glass::default() })
             }
             "mix" => {
@@ -155,9 +155,10 @@ impl<'a> Builder<'a, '_, '_, '_> {
         own.given.skip("nsamples g");
         let (thickness, albedo) = (self.paint(own, "thickness", 0.01, NUMBER)?, self.paint(own, "albedo", 0.0, COLOR)?);
         if thickness.texture.is_some() {
-            return Err(unsupported(own.at_name("thickness"), "a texture for a coat's thickness"));
+            self.warn(own.at_name("thickness"), "an even coat stands in for one whose thickness varies");
         }
-        let scattered = crate::light::brightness(albedo.color).min(1.0);
+        let middle = |paint: &Paint| paint.color * if paint.texture.is_some() { 0.5 } else { 1.0 };
+        let scattered = crate::light::brightness(middle(&albedo)).min(1.0);
         if scattered > 0.0 {
             self.warn(own.at_name("albedo"), "a coat that only absorbs stands in for one that scatters");
         }
@@ -166,8 +167,8 @@ impl<'a> Builder<'a, '_, '_, '_> {
         let (ior, microfacets) = (self.ior(own, eta)?, self.microfacets(own, roughness)?);
         Ok(Coat {
             ior,
-            microfacets,
-            optical_depth: thickness.color.x * (1.0 - scattered),
+            microfacets: microfacets.filter(|_| ior != 1.0),
+            optical_depth: middle(&thickness).x * (1.0 - scattered),
             most_bounces,
             ..Coat::default()
         })

@@ -239,7 +239,7 @@ impl<'a> Follower<'a> {
 
     fn end(&mut self, own: &Directive) -> Result<()> {
         let begin = own.name.replace("End", "Begin");
-        let Some((_, before)) = self.saved.pop_if(|last| last.0 == begin) else {
+        let Some((_, before)) = self.saved.pop_if(|last| (last.0 == "ObjectBegin") == (begin == "ObjectBegin")) else {
             let help = self.saved.last().map(|last| format!("the `{}` before it is still open", last.0));
             return Err(help
                 .into_iter()

@@ -146,7 +146,7 @@ impl<'a> Builder<'a, '_, '_, '_> {
         let name =
             if let super::outline::MaterialName::Named(name) = shape.material { Some(name.to_owned()) } else { None };
         Ok(Some(Object {
-            form,
+            form: if emission.is_some() { form.for_lamp(&look) } else { form },
             place: (to_world * local, shift),
             material: look.entity(self.loading.world),
             emission,

@@ -194,17 +194,21 @@ impl<'a> Builder<'a, '_, '_, '_> {
         let (wrap, lookup, has_alpha) =
             (own.choice("wrap", &wraps)?, own.choice("filter", &filters)?, is_number && image.has_alpha());
         let (srgb, rows) = (encoding == "sRGB", [mapping.rows[0], Vec3::unit_z() - mapping.rows[1]]);
+        // pbrt decodes a PNG's alpha as it does its colours, and a power is close to sRGB's curve.
+        let gamma = if has_alpha && srgb && !image.is_radiance() { 2.2 } else { gamma };
+        let stored = if has_alpha { None } else { image.premultiplied() };
         let texture = ImageTexture {
             srgb,
             gamma,
+            alpha_as_color: has_alpha,
             lookup,
             wrap: [wrap.unwrap_or(Wrap::Clamp); 2],
             mapping: rows,
-            ..ImageTexture::new(image)
+            ..ImageTexture::new(stored.map_or(image, std::sync::Arc::new))
         };
         let mut paint = Paint::textured(texture);
         if is_number {
-            paint = Paint::textured(Grey { texture: paint.texture, alpha: has_alpha, ..Grey::default() });
+            paint = Paint::textured(Grey { texture: paint.texture, ..Grey::default() });
         }
         if wrap.is_none() {
             paint = product(paint, Paint::textured(Pattern { figure: Figure::Tile, mapping: rows }))?;

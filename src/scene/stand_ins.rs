@@ -2,7 +2,7 @@
 
 use hecs::Entity;
 
-use super::Material;
+use crate::material::Material;
 use crate::math::Surface8;
 use crate::params::rule::fraction;
 use crate::simd::{Lanes, Vec3x8, f32x8};
