@@ -8,5 +8,6 @@ mod long;
 mod models;
 mod project;
 mod queries;
+mod renderers;
 mod support;
 mod world;

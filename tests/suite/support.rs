@@ -113,3 +113,20 @@ impl Random {
         Vec3::new(self.unit(), self.unit(), self.unit()) * 2.0 - Vec3::one()
     }
 }
+
+/// A copy with a few bytes changed, added or cut off.
+pub fn damaged(whole: &[u8], random: &mut Random) -> Vec<u8> {
+    const WORDS: [&str; 14] =
+        ["-", "0", "9", "/", " ", "\n", "\\\n", "#", "é", "3e38", "4294967295", "nan", "1e-44", "\0"];
+    let mut bytes = whole.to_vec();
+    for _ in 0..=random.below(3) {
+        let at = random.below(bytes.len());
+        let end = bytes.len().min(at + random.below(3));
+        match random.below(8) {
+            0 => bytes.truncate(at),
+            1 => bytes[at..end].fill(random.below(256) as u8),
+            _ => drop(bytes.splice(at..end, WORDS[random.below(WORDS.len())].bytes())),
+        }
+    }
+    bytes
+}

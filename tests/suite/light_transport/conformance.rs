@@ -13,9 +13,14 @@ use std::sync::Arc;
 
 use raypack::Result;
 use raypack::image::Image;
+use raypack::material::Material;
 use raypack::material::{Anisotropy, Clearcoat, DiffuseTransmission, Highlight, Iridescence, Sheen, Specular};
+use raypack::material::{
+    Coat, CoatedMetal, ComplexIndex, DiffuseSheet, FacetDistribution, Microfacets, Plastic, Principled,
+};
 use raypack::prelude::*;
-use raypack::testing::{MaterialTest, check_environment, check_light, check_shape};
+use raypack::shape::{Disk, Dome, Tube};
+use raypack::testing::{MaterialTest, check_environment, check_light, check_open_shape, check_shape};
 
 const LOSSLESS: std::ops::RangeInclusive<f32> = 0.999..=1.001;
 /// Turquin's compensation restores the energy, at the price of reciprocity.
@@ -42,6 +47,63 @@ fn metal() -> Result<()> {
         MaterialTest::new(Metal { color: [0.9, 0.6, 0.2].into(), ..single }).reciprocity()?;
     }
     Ok(())
+}
+
+/// Polished, and then each distribution both round and brushed.
+fn all_microfacets() -> Vec<Option<Microfacets>> {
+    let rough = [FacetDistribution::Ggx, FacetDistribution::Beckmann].into_iter().flat_map(|distribution| {
+        [None, Some(0.4.into())]
+            .map(|alpha_across| Some(Microfacets { distribution, alpha: 0.15.into(), alpha_across, exponent: 1.0 }))
+    });
+    std::iter::once(None).chain(rough).collect()
+}
+
+/// Each of `all` samples as its pdf says, beside the others, and returns a share of light within `albedo`.
+fn check_each<M: Material>(all: impl IntoIterator<Item = M>, albedo: std::ops::RangeInclusive<f32>) -> Result<()> {
+    let all: Vec<_> = all.into_iter().collect();
+    all.iter().try_for_each(|own| {
+        let test = MaterialTest::new(own.clone()).beside(all.iter().step_by(2).cloned());
+        test.chi_square().and_then(|()| test.furnace(albedo.clone()))
+    })
+}
+
+#[test]
+fn metal_and_glass_with_microfacets() -> Result<()> {
+    let index = Some(ComplexIndex::default().into());
+    let metal =
+        |microfacets| Metal { index: index.clone(), microfacets, multiple_scattering: false, ..Metal::default() };
+    check_each(all_microfacets().into_iter().map(metal), 0.75..=1.005)?;
+    all_microfacets().into_iter().try_for_each(|own| MaterialTest::new(metal(own)).reciprocity())?;
+    let glass = |microfacets| Glass { microfacets, relative: true, multiple_scattering: false, ..Glass::default() };
+    check_each(all_microfacets().into_iter().map(glass), 0.6..=1.005)
+}
+
+#[test]
+fn coated_materials() -> Result<()> {
+    let coats = || all_microfacets().into_iter().map(|microfacets| Coat { microfacets, ..Coat::default() });
+    let plastic = |coat| Plastic { color: 1.0.into(), coat, saturates: true };
+    MaterialTest::new(plastic(Coat::default())).furnace(0.99..=1.01)?;
+    check_each(coats().map(plastic), 0.6..=1.05)?;
+    let metal = |(coat, microfacets)| CoatedMetal { coat, microfacets, index: ComplexIndex::default().into() };
+    check_each(coats().zip(all_microfacets().into_iter().cycle().skip(1)).map(metal), 0.5..=1.05)
+}
+
+#[test]
+fn diffuse_sheet() -> Result<()> {
+    check_each([DiffuseSheet { reflectance: 0.3.into(), transmittance: 0.7.into() }], LOSSLESS)
+}
+
+/// Disney's lobes are simply added up, so they keep no energy.
+#[test]
+fn principled() -> Result<()> {
+    let [some, base] = [0.6, 0.8].map(Paint::from);
+    let plain = Principled { color: base, ..Principled::default() };
+    let all = [
+        Principled { metallic: some.clone(), anisotropy: some.clone(), clearcoat: some.clone(), ..plain.clone() },
+        Principled { transmission: some.clone(), sheen: some.clone(), flatness: some.clone(), ..plain.clone() },
+        Principled { thin: true, transmission: some.clone(), diffuse_transmission: some, ..plain },
+    ];
+    all.iter().try_for_each(|own| MaterialTest::new(own.clone()).beside(all.clone()).chi_square())
 }
 
 /// Its lobe is the same at every angle, so it is not reciprocal, and up to half of it goes into the surface.
@@ -266,6 +328,16 @@ fn cylinder() -> Result<()> {
         check_shape(&Cylinder { endless: true, ..cylinder })?;
     }
     Ok(())
+}
+
+#[test]
+fn open_shapes() -> Result<()> {
+    check_open_shape(&Disk::default())?;
+    check_open_shape(&Disk { radius: 2.0, hole: 0.4, sweep: 250.0, inverted: true, radial_u: true })?;
+    check_open_shape(&Tube::default())?;
+    check_open_shape(&Tube { radius: 0.5, length: 3.0, sweep: 100.0, inverted: true })?;
+    check_open_shape(&Dome::default())?;
+    check_open_shape(&Dome { radius: 2.0, heights: [-0.7, 0.4], sweep: 300.0, inverted: true })
 }
 
 #[test]

@@ -4,25 +4,9 @@ use raypack::Scene;
 use serde_json::{Value, json};
 
 use super::{SQUARE, fbx, gltf, gltf_materials, off, ply, quarters, stl, three_mf};
-use crate::support::{Folder, Random};
+use crate::support::{Folder, Random, damaged};
 
 const ROUNDS: usize = 400;
-
-fn damaged(whole: &[u8], random: &mut Random) -> Vec<u8> {
-    const WORDS: [&str; 14] =
-        ["-", "0", "9", "/", " ", "\n", "\\\n", "#", "é", "3e38", "4294967295", "nan", "1e-44", "\0"];
-    let mut bytes = whole.to_vec();
-    for _ in 0..=random.below(3) {
-        let at = random.below(bytes.len());
-        let end = bytes.len().min(at + random.below(3));
-        match random.below(8) {
-            0 => bytes.truncate(at),
-            1 => bytes[at..end].fill(random.below(256) as u8),
-            _ => drop(bytes.splice(at..end, WORDS[random.below(WORDS.len())].bytes())),
-        }
-    }
-    bytes
-}
 
 #[track_caller]
 fn assert_handled(outcome: raypack::Result<Scene>) {

@@ -92,13 +92,13 @@ fn only<C: Component + Clone>(scene: &Scene) -> C {
 }
 
 #[track_caller]
-fn refusal(outcome: raypack::Result<Scene>, phrases: &[&str]) -> Error {
+pub fn refusal(outcome: raypack::Result<Scene>, phrases: &[&str]) -> Error {
     let error = outcome.err().expect("the file should be refused");
     phrases.iter().for_each(|phrase| assert!(error.to_string().contains(phrase), "no `{phrase}` in:\n{error}"));
     error
 }
 
-fn warnings(scene: &Scene) -> String {
+pub fn warnings(scene: &Scene) -> String {
     scene.loaded.warnings.iter().map(Error::as_warning).collect()
 }
 
@@ -118,13 +118,13 @@ fn png(width: u32, texels: &[[u8; 4]]) -> Vec<u8> {
 }
 
 /// Red and green above, blue and black below. Each is 4 × 4 texels, and the black is also clear.
-fn quarters() -> Vec<u8> {
+pub fn quarters() -> Vec<u8> {
     let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0; 4]];
     png(8, &(0..64).map(|at| colors[at / 32 * 2 + at % 8 / 4]).collect::<Vec<_>>())
 }
 
 /// The strongest channel in each quarter of a picture, in reading order, or `-` where none stands out.
-fn hues(picture: &Picture) -> String {
+pub fn hues(picture: &Picture) -> String {
     let hue = |(x, y)| {
         let color = picture.pixel(x, y);
         (0..3)

@@ -1,0 +1,4 @@
+//! pbrt scenes.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| raypack_fuzz::render("a.pbrt", bytes));
