@@ -121,6 +121,8 @@ MATERIALS = {
     ),
 }
 NORMALS = MATERIALS["normalmap"]
+# On a metal ring, the dark rims that Mitsuba leaves would hide whether the tangents agree.
+MATTE_NORMALS = bsdf("normalmap", bsdf("diffuse"), normalmap=bitmap("normals.exr", raw=True))
 SHAPES = {
     "rectangle": shape("rectangle", NORMALS, to_world=MIRRORED),
     "cube": shape(
@@ -134,7 +136,7 @@ SHAPES = {
     "inverted-cylinder": shape("cylinder", PAINTED, flip_normals=True, to_world=LIFTED),
     "turned-sphere": shape("sphere", PAINTED, radius=0.9, to_world=LIFTED),
     "obj": shape("obj", PAINTED, filename="ring.obj", to_world=LIFTED),
-    "obj-normalmap": shape("obj", NORMALS, filename="ring.obj", face_normals=True, to_world=LIFTED),
+    "obj-normalmap": shape("obj", MATTE_NORMALS, filename="ring.obj", face_normals=True, to_world=LIFTED),
     "obj-unflipped": shape(
         "obj", PAINTED, filename="ring.obj", face_normals=True, flip_tex_coords=False, to_world=LIFTED
     ),
@@ -227,7 +229,7 @@ def write_assets(folder: Path) -> None:
     (folder / "ring.ply").write_text(header + "end_header\n" + rows("", table) + rows("3 ", faces))
 
     def packed(scale: float) -> bytes:
-        body = struct.pack("<I4sQQ", 0x1002, b"ring", len(points), len(faces))
+        body = struct.pack("<I5sQQ", 0x1002, b"ring", len(points), len(faces))
         body += (points * scale).tobytes() + uvs.tobytes() + faces.tobytes()
         return struct.pack("<HH", 0x041C, 4) + zlib.compress(body)
 
@@ -253,6 +255,7 @@ def main() -> None:
     parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="gets each pair, with raypack's on the left")
     arguments, failed = parser.parse_args(), []
     mi.set_variant("scalar_rgb")
+    mi.set_log_level(mi.LogLevel.Error)
     with tempfile.TemporaryDirectory() as scratch:
         path, output = Path(scratch, "probe.xml"), Path(scratch, "out.exr")
         write_assets(path.parent)
