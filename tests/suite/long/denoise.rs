@@ -27,9 +27,15 @@ fn shards_carry_guides_without_the_library() {
 fn sixteen_denoised_samples_beat_128_plain_ones() {
     let folder = Folder::with(&[("box.toml", include_str!("../../../benches/long/box.toml"))]);
     folder.succeed("box.toml --size 128x128 --spp 1024 --seed 1 -o truth.png");
-    folder.succeed("box.toml --size 128x128 --spp 128 -o plain.png");
-    folder.succeed("box.toml --size 128x128 --spp 16 --denoise -o denoised.png");
-    let [denoised, plain] = ["denoised.png", "plain.png"].map(|name| error(&folder, name, "truth.png"));
+    // One seed's error varies by as much as the two differ.
+    let mean_error = |flags: &str| {
+        let errors = [0, 2, 3, 4].map(|seed| {
+            folder.succeed(&format!("box.toml --size 128x128 --seed {seed} {flags} -o own.png"));
+            error(&folder, "own.png", "truth.png")
+        });
+        errors.iter().sum::<f64>() / 4.0
+    };
+    let [denoised, plain] = ["--spp 16 --denoise", "--spp 128"].map(mean_error);
     assert!(denoised < plain, "errors: denoised {denoised}, plain {plain}");
 }
 
